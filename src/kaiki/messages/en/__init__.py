@@ -1,0 +1,1 @@
+"""English messages, one module an area."""

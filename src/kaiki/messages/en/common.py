@@ -1,0 +1,15 @@
+MESSAGES = {
+    "comma": ", ",
+    "and_more": "and {count} more",
+    "undefined": "undefined",
+    "error": "Error: {reason}",
+    "rows_skipped": "Skipped {count:row|rows} with a missing value (row {rows}).",
+    "bad_choice": "{option} can't be “{value}”. Choose from: {choices}.",
+    "conflict": "{first} and {second} can't be used together. Leave one of them out.",
+    "needs": "{option} needs {other}. Add it, or leave {option} out.",
+    "bad_level": "The confidence level must lie between 0 and 1, not {level}. For 95%, give 0.95.",
+    "no_rows_to_write": "This result has no table to write. Leave out --output.",
+    "system_error": "The system reported: {reason}. Check the path, its permissions and the free space.",
+    "out_of_memory": "There isn't enough memory for this job. Use fewer rows or columns, or close other programs.",
+    "interrupted": "Stopped.",
+}

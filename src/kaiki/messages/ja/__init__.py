@@ -1,0 +1,1 @@
+"""Japanese messages, one module an area."""

@@ -1,0 +1,15 @@
+MESSAGES = {
+    "comma": "、",
+    "and_more": "ほか {count} 件",
+    "undefined": "未定義",
+    "error": "エラー: {reason}",
+    "rows_skipped": "欠損値のある {count} 行を除きました（行番号 {rows}）。",
+    "bad_choice": "{option} に「{value}」は指定できません。次の中から選んでください: {choices}。",
+    "conflict": "{first} と {second} は同時に指定できません。どちらか一方にしてください。",
+    "needs": "{option} には {other} が必要です。これを加えるか、{option} を外してください。",
+    "bad_level": "信頼係数は 0 と 1 の間で指定してください（指定された値: {level}）。95% なら 0.95 です。",
+    "no_rows_to_write": "この結果には書き出せる表がありません。--output を外してください。",
+    "system_error": "システムがエラーを返しました: {reason}。パス、アクセス権、空き容量を確認してください。",
+    "out_of_memory": "メモリが足りません。行や列を減らすか、ほかのプログラムを閉じてください。",
+    "interrupted": "中断しました。",
+}

@@ -1,0 +1,1 @@
+"""Double-double arithmetic, moments, the solve, distributions and the iteration."""

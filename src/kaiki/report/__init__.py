@@ -1,0 +1,1 @@
+"""Records to Documents: summaries, worked steps and figures."""

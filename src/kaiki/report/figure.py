@@ -1,0 +1,100 @@
+"""A Figure: what to draw, as layers of data. Matplotlib and the web page each draw the same layers.
+
+Coordinates are arrays whose last axis is (x, y) or, in a 3-D panel, (x, y, z). A layer's `role` says what it
+means, and renderers choose its colour. A layer with a `label` appears in the legend.
+"""
+
+from collections.abc import Sequence
+from typing import Any, Literal, NamedTuple, TypeAlias
+
+from kaiki.numeric.lanes import Floats, Integers
+from kaiki.report.document import Inline
+
+# An int is the position of a series among several, such as groups or rival models.
+Role: TypeAlias = (
+    Literal["data", "outlier", "fit", "guide", "confidence", "prediction", "residual", "positive", "negative"]
+    | int
+)
+
+
+class Points(NamedTuple):
+    """Any number of points: renderers draw very many as a density, and keep the lone ones visible."""
+
+    at: Floats
+    role: Role = "data"
+    label: Inline = ""
+    rows: Integers | None = None
+    """Each point's 0-based row in the table, where it is one."""
+
+
+class Line(NamedTuple):
+    through: Floats
+    role: Role = "fit"
+    label: Inline = ""
+
+
+class Band(NamedTuple):
+    x: Floats
+    low: Floats
+    high: Floats
+    role: Role = "confidence"
+    label: Inline = ""
+
+
+class Segments(NamedTuple):
+    starts: Floats
+    ends: Floats
+    role: Role = "residual"
+    label: Inline = ""
+
+
+class Rectangles(NamedTuple):
+    """Each given by two opposite corners: squares on deviations, or a histogram's bars."""
+
+    starts: Floats
+    ends: Floats
+    role: Role = "residual"
+    label: Inline = ""
+
+
+class Surface(NamedTuple):
+    mesh: Floats
+    """Shaped (rows, columns, 3)."""
+    role: Role = "fit"
+    label: Inline = ""
+
+
+class Text(NamedTuple):
+    at: Sequence[float]
+    text: Inline
+    role: Role = "guide"
+
+
+class Matrix(NamedTuple):
+    """Correlations, as coloured cells."""
+
+    names: Sequence[str]
+    values: Floats
+
+
+Layer: TypeAlias = Points | Line | Band | Segments | Rectangles | Surface | Text | Matrix
+
+
+class Axis(NamedTuple):
+    label: Inline
+    time: Any = None
+    """The column's `TimeAxis`, if its numbers stand for dates."""
+
+
+class Panel(NamedTuple):
+    axes: Sequence[Axis]
+    """Two, or three for a 3-D view."""
+    layers: Sequence[Layer]
+    title: Inline = ""
+    equal: bool = False
+    """One unit is as long on every axis."""
+
+
+class Figure(NamedTuple):
+    panels: Sequence[Panel]
+    caption: Inline = ""

@@ -1,0 +1,1 @@
+"""Thin classes that add display to a record."""

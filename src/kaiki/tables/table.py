@@ -1,0 +1,73 @@
+"""What every source of rows looks like to the models: a Table that yields Batches."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from typing import Any, Literal, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kaiki.messages import Message
+from kaiki.numeric.lanes import Integers
+from kaiki.numeric.numbers import Numbers
+
+Kind: TypeAlias = Literal["number", "date", "text", "empty"]
+
+
+class Labels(NamedTuple):
+    """A column read as categories or group keys."""
+
+    codes: NDArray[np.integer[Any]]
+    """Each row's position in `levels`, or −1 where the cell is blank."""
+    levels: Sequence[Any]
+    """Distinct str, int, float or bool values (dates as ISO text). Their order may differ between batches."""
+
+    def take(self, rows: Any) -> "Labels":
+        return Labels(self.codes[rows], self.levels)
+
+
+class Batch(NamedTuple):
+    """Some consecutive rows of the columns that were asked for."""
+
+    rows: range | Integers
+    """Each row's 0-based position among the table's data rows. Users see these numbers plus one."""
+    numbers: dict[str, Numbers]
+    labels: dict[str, Labels]
+
+    def positions(self) -> Integers:
+        rows = self.rows
+        return np.arange(rows.start, rows.stop) if isinstance(rows, range) else rows
+
+    def take(self, rows: Any) -> "Batch":
+        """The rows picked by a slice, a mask or positions within the batch."""
+        return Batch(
+            self.rows[rows] if isinstance(rows, slice) else self.positions()[rows],
+            {name: column.take(rows) for name, column in self.numbers.items()},
+            {name: column.take(rows) for name, column in self.labels.items()},
+        )
+
+
+class Table(ABC):
+    """Named columns that can be read in batches, any number of times."""
+
+    names: Sequence[str]
+    """Distinct, and as the user wrote them."""
+
+    @abstractmethod
+    def kind(self, name: str) -> Kind:
+        """What the column mostly holds. A number column with a stray word in it is still "number"."""
+
+    @abstractmethod
+    def batches(self, numbers: Sequence[str], labels: Sequence[str] = ()) -> Iterator[Batch]:
+        """The named columns of every data row, in order. Dates come as numbers on their time axis.
+
+        Blanks are NaN and infinities are passed on. Text in one of `numbers` raises DataError.
+        """
+
+    def notices(self) -> list[Message]:
+        """What the user should know about how the rows were read. Complete once a pass has ended."""
+        return []
+
+    def place(self, row: int) -> Message:
+        """Where the user finds the data row at a 0-based position."""
+        return Message("tables.row", row=row + 1)
