@@ -1,17 +1,19 @@
 """A Document: what to show, in no language or format yet. Renderers alone translate, round and escape."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias, TypeVar
 
 from kaiki.messages import Message
 
 if TYPE_CHECKING:
     from kaiki.report.figure import Figure
 
+T = TypeVar("T")
+
 
 class Number(NamedTuple):
-    """A number that needs more than a bare float's default of seven significant digits, or fewer."""
+    """A number shown as a decimal, to other than a bare float's seven significant digits or in a style."""
 
     value: float | Fraction | None
     digits: int = 7
@@ -24,6 +26,12 @@ class Math:
     `Math(r"#slope = \frac{S_{xy}}{S_{xx}} = #value", slope=Message(...), value=9.6)`. Templates are ours;
     users' text goes only in slots, where it stays text. A slot that holds a list is its items side by side.
     A negative number after + or − flips that sign, and is bracketed after \times or before ^.
+
+    The subset: `\frac{}{}`, `\sqrt{}`, `\bar{}`, `\hat{}`, `\tilde{}`, `^`, `_`, `\sum`, `\partial`, Greek
+    letters, functions (`\ln`, `\exp`, `\min`, any `\operatorname{}` or `\mathrm{}`), `\text{}`, the brackets
+    `( ) [ ] \{ \}` and `\left| \right|`, which grow by themselves, `| \|`, `\begin{pmatrix} & \\ \end{pmatrix}`,
+    `+ - = < > / \times \cdot \div \pm \approx \ne \le \ge \sim \to \Rightarrow`, `\cdots \vdots \ddots \infty
+    \top \circ`, and the spaces `\,` and `\quad`.
     """
 
     __slots__ = ("slots", "template")
@@ -34,7 +42,7 @@ class Math:
 
 
 # A str is users' text, shown as typed. None and NaN are shown as undefined, and "" as nothing.
-# A Message's arguments may be Inline too.
+# A Fraction is shown as one if it is short and no short decimal. A Message's arguments may be Inline too.
 Inline: TypeAlias = Message | Math | Number | str | int | float | Fraction | None
 
 
@@ -75,3 +83,23 @@ class Grid(NamedTuple):
 
 Block: TypeAlias = "Heading | Paragraph | Notice | Equation | Facts | Grid | Figure"
 Document: TypeAlias = "list[Block]"
+
+
+def matrix(rows: Sequence[Sequence[Inline]]) -> Math:
+    """A bracketed matrix. Give a column vector as rows of one."""
+    cells = {f"c{i}x{j}": cell for i, row in enumerate(rows) for j, cell in enumerate(row)}
+    lines = (" & ".join(f"#c{i}x{j}" for j in range(len(row))) for i, row in enumerate(rows))
+    return Math(r"\begin{pmatrix}" + r"\\".join(lines) + r"\end{pmatrix}", **cells)
+
+
+def series(terms: Sequence[Inline], between: str = "+") -> Math:
+    """The terms with a sign between them. A term that is None stands for terms left out (⋯)."""
+    slots = {f"t{i}": Math(r"\cdots") if term is None else term for i, term in enumerate(terms)}
+    return Math(f" {between} ".join(f"#{name}" for name in slots) or "0", **slots)
+
+
+def abridged(count: int, item: Callable[[int], T], most: int = 30, ends: int = 5) -> list[T | None]:
+    """`item(i)` for each i below `count`; of more than `most`, the first and last few around a None."""
+    if count <= most:
+        return [item(i) for i in range(count)]
+    return [*map(item, range(ends)), None, *map(item, range(count - ends, count))]

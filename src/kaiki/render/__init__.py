@@ -1,0 +1,1 @@
+"""Documents to text, HTML, Markdown, LaTeX, workbooks and pictures."""

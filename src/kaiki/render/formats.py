@@ -1,0 +1,21 @@
+"""Which file a suffix means, and the writing of it. Each format is loaded only when it is asked for."""
+
+from collections.abc import Sequence
+from os import PathLike
+from pathlib import Path
+from typing import TypeAlias
+
+from kaiki.errors import UsageError
+
+FilePath: TypeAlias = str | PathLike[str]
+
+PICTURES = (".png", ".svg", ".pdf")
+REPORTS = (".html", ".md", ".tex", ".xlsx")
+TABLES = (".csv", ".parquet")
+
+
+def suffix_of(path: FilePath, allowed: Sequence[str]) -> str:
+    suffix = Path(path).suffix.lower()
+    if suffix not in allowed:
+        raise UsageError("display.bad_suffix", path=str(path), suffixes=list(allowed))
+    return suffix
