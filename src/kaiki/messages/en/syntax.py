@@ -1,0 +1,16 @@
+MESSAGES = {
+    "place": "character {position} of “{before}▶{after}”",
+    "not_text": "A formula must be text, not {kind}. Write it in quotes.",
+    "too_long": "The formula has {length:character|characters}, and the limit is {limit}. Shorten it; in a regression formula, “.” stands for all other columns.",
+    "too_deep": "The formula is nested more than {limit} deep at {place}. Use fewer brackets, or fewer factors in a row.",
+    "bad_character": "“{character}” has no meaning at {place}. If it is part of a column's name, put the name in backticks: `like this`.",
+    "open_quote": "The quote {character} at {place} is never closed. Add the closing quote.",
+    "open_bracket": "The bracket at {place} is never closed. Add “)”.",
+    "missing_operand": "A name or a number is missing at {place}. Add one, or remove the sign beside it.",
+    "missing_operator": "An operator is missing at {place}. Write a product with *, as in 2*x, and a name with spaces or signs in backticks: `like this`.",
+    "unexpected": "“{token}” is out of place at {place}. Remove it, or check the brackets.",
+    "not_arithmetic": "Only arithmetic can stand at {place}. Use numbers, names, + - * / ^ and functions. A column's name may go in backticks: `like this`.",
+    "misspelt_function": "There is no function “{name}” at {place}. Did you mean {guess}?",
+    "unknown_function": "There is no function “{name}” at {place}. For a product, write {name}*(…); for a column with brackets in its name, use backticks. The functions are: {known}.",
+    "argument_count": "{name} takes {count:argument|arguments} at {place}. Check its commas.",
+}

@@ -1,0 +1,16 @@
+MESSAGES = {
+    "place": "「{before}▶{after}」の {position} 文字目",
+    "not_text": "式は {kind} ではなく文字列で指定してください。引用符で囲んで書きます。",
+    "too_long": "式が {length} 文字あり、上限の {limit} 文字を超えています。短くしてください。回帰式では「.」で残りのすべての列を表せます。",
+    "too_deep": "{place}で、式の入れ子が上限の {limit} 段を超えています。かっこや連続する掛け算を減らしてください。",
+    "bad_character": "{place}の「{character}」は式に使えません。列名の一部なら、`列名` のようにバッククォートで囲んでください。",
+    "open_quote": "{place}の引用符 {character} が閉じていません。閉じる引用符を加えてください。",
+    "open_bracket": "{place}のかっこが閉じていません。「)」を加えてください。",
+    "missing_operand": "{place}に名前か数値が必要です。これを補うか、隣の記号を取り除いてください。",
+    "missing_operator": "{place}に演算子がありません。掛け算は 2*x のように * を書き、空白や記号を含む列名は `列名` のようにバッククォートで囲んでください。",
+    "unexpected": "{place}の「{token}」は余分です。取り除くか、かっこの対応を確認してください。",
+    "not_arithmetic": "{place}には計算式しか書けません。数値、名前、+ - * / ^、関数を使ってください。列名は `列名` のようにバッククォートで囲めます。",
+    "misspelt_function": "{place}の「{name}」という関数はありません。{guess} の誤りではありませんか。",
+    "unknown_function": "{place}の「{name}」という関数はありません。掛け算なら {name}*(…) と書き、かっこを含む列名ならバッククォートで囲んでください。使える関数: {known}。",
+    "argument_count": "{place}の {name} の引数は {count} 個です。コンマを確認してください。",
+}
