@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
-from typing import Any, Literal, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +10,10 @@ from numpy.typing import NDArray
 from kaiki.messages import Message
 from kaiki.numeric.lanes import Integers
 from kaiki.numeric.numbers import Numbers
+from kaiki.tables.names import find_name
+
+if TYPE_CHECKING:
+    from kaiki.tables.time_axis import TimeAxis
 
 Kind: TypeAlias = Literal["number", "date", "text", "empty"]
 
@@ -52,6 +56,10 @@ class Table(ABC):
 
     names: Sequence[str]
     """Distinct, and as the user wrote them."""
+    paths: Sequence[str] = ()
+    """The files that it reads, which no output may replace."""
+    row_count: int | None = None
+    """How many data rows there are, where that is known without a pass."""
 
     @abstractmethod
     def kind(self, name: str) -> Kind:
@@ -63,6 +71,22 @@ class Table(ABC):
 
         Blanks are NaN and infinities are passed on. Text in one of `numbers` raises DataError.
         """
+
+    def find(self, column: str | int) -> str:
+        """The name that the user means by a name, however loosely typed, or by a 1-based position."""
+        return column if column in self.names else find_name(column, self.names)  # type: ignore[return-value]
+
+    def time_axis(self, name: str) -> "TimeAxis | None":
+        """How a column of dates becomes numbers."""
+        return None
+
+    def categories(self, name: str) -> Sequence[Any] | None:
+        """The order of levels that a categorical column declares. Some may never occur."""
+        return None
+
+    def parts(self) -> Sequence["Table"]:
+        """Picklable tables that hold these rows between them, each counting its own from 0."""
+        return [self]
 
     def notices(self) -> list[Message]:
         """What the user should know about how the rows were read. Complete once a pass has ended."""

@@ -1,0 +1,234 @@
+"""The part that all tables share: turning the columns of a source into numbers and labels."""
+
+from abc import abstractmethod
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kaiki.errors import DataError
+from kaiki.messages import Message
+from kaiki.numeric.numbers import Numbers
+from kaiki.tables.cells import Style, cell_kind, cell_text, column_kind, read_dates, read_numbers
+from kaiki.tables.dates import possible_orders
+from kaiki.tables.labels import factorize, relabel
+from kaiki.tables.options import DEFAULTS, Options
+from kaiki.tables.spelling import decimal_mark
+from kaiki.tables.table import Batch, Kind, Labels, Table
+from kaiki.tables.time_axis import TimeAxis, read_moment
+
+Raw: TypeAlias = Numbers | Labels | NDArray[Any] | Sequence[Any]
+"""Part of a column, as its source has it: numbers, coded cells, an array, or cells of any kind."""
+Chunk: TypeAlias = tuple[range, Mapping[str, Raw]]
+
+SAMPLE_SIZE = 200
+
+
+class ColumnTable(Table):
+    def __init__(self, names: Sequence[str], options: Options = DEFAULTS) -> None:
+        self.names = names
+        self.options = options
+        self._kinds: dict[str, Kind] = {}
+        self._styles: dict[str, Style] = {}
+        self._axes: dict[str, TimeAxis] = {}
+        self._invalid: dict[str, dict[int, tuple[int, Message]]] = {}
+
+    @abstractmethod
+    def chunks(self, numbers: Sequence[str], others: Sequence[str]) -> Iterator[Chunk]:
+        """These columns of every row. Text in `numbers` may come already read, and in `others` may not."""
+
+    def sample(self, name: str) -> Raw:
+        """The first cells of a column that are not all blank."""
+        for _, columns in self.chunks((), [name]):
+            if self.has_values(columns[name]):
+                return columns[name]
+            if self.has_values(levels := _coded(columns[name]).levels):
+                return levels
+        return []
+
+    @staticmethod
+    def has_values(raw: Raw) -> bool:
+        return not all(map(Style().is_blank, cells_of(raw, SAMPLE_SIZE)))
+
+    def kind(self, name: str) -> Kind:
+        if name not in self._kinds:
+            self._kinds[name] = column_kind(cells_of(self.sample(name), SAMPLE_SIZE), self.style(name))
+        return self._kinds[name]
+
+    def style(self, name: str) -> Style:
+        if name not in self._styles:
+            style = Style(self.options.decimal or self.decimal_mark(name), from_file=self.from_file)
+            words = {str(word).strip() for word in self.options.missing}
+            values = {Style(None).number(word) or style.number(word) for word in words} - {None}
+            self._styles[name] = style._replace(missing=frozenset(words | set(map(float, values))))  # type: ignore[arg-type]
+        return self._styles[name]
+
+    from_file = False
+
+    def decimal_mark(self, name: str) -> str | None:
+        cells = cells_of(self.sample(name), SAMPLE_SIZE)
+        return decimal_mark(cell for cell in cells if isinstance(cell, str)) or "."
+
+    def batches(self, numbers: Sequence[str], labels: Sequence[str] = ()) -> Iterator[Batch]:
+        axes = {name: self.time_axis(name) for name in numbers}
+        plain = [name for name, axis in axes.items() if not axis and name not in labels]
+        others = [name for name in dict.fromkeys([*numbers, *labels]) if name not in plain]
+        for rows, columns in self.chunks(plain, others):
+            yield Batch(
+                rows,
+                {name: self._numbers(name, columns[name], rows, axis) for name, axis in axes.items()},
+                {name: self._labels(name, columns[name]) for name in labels},
+            )
+
+    def time_axis(self, name: str) -> TimeAxis | None:
+        if name not in self._axes and self.kind(name) == "date":
+            self._axes[name] = self._lay_axis(name)
+        return self._axes.get(name)
+
+    def notices(self) -> list[Message]:
+        notices = [axis.message(name) for name, axis in self._axes.items()]
+        for name, by_batch in self._invalid.items():
+            count, first = sum(count for count, _ in by_batch.values()), by_batch[min(by_batch)][1]
+            notices.append(Message("tables.invalid_skipped", column=name, count=count, first=first))
+        return notices
+
+    def _numbers(self, name: str, raw: Raw, rows: range, axis: TimeAxis | None) -> Numbers:
+        if axis:
+            dates = self._dates(name, raw, rows, axis.order)
+            if dates.dtype.kind != axis.origin.dtype.kind:  # times with no date among dates, or the reverse
+                self._refuse(name, raw, rows, np.flatnonzero(~np.isnat(dates)))
+                return Numbers(np.full(len(rows), np.nan))
+            return axis.numbers(dates)
+        numbers = native_numbers(raw)
+        if numbers is None:
+            codes, cells = raw if isinstance(raw, Labels) else factorize(raw)
+            numbers, odd = read_numbers([*cells, None] if codes.min() < 0 else cells, self.style(name))
+            self._refuse(name, raw, rows, np.flatnonzero(np.isin(codes, odd)) if odd else odd)
+            numbers = numbers.take(codes)
+        if self.options.missing:
+            own = [value for value in self.style(name).missing if isinstance(value, float)]
+            dtype = numbers.values.dtype if numbers.values.dtype.kind == "f" else float
+            numbers = blanked(numbers, np.isin(numbers.values, np.array(own, dtype)))
+        return numbers
+
+    def _dates(self, name: str, raw: Raw, rows: range, order: str | None) -> NDArray[Any]:
+        if isinstance(raw, np.ndarray) and raw.dtype.kind in "Mm":
+            return np.ma.filled(raw, raw.dtype.type("NaT"))
+        codes, cells = _coded(raw)
+        dates, odd = read_dates([*cells, None], self.style(name), order or "dmy")
+        self._refuse(name, raw, rows, np.flatnonzero(np.isin(codes, odd)))
+        return dates[codes]
+
+    def _labels(self, name: str, raw: Raw) -> Labels:
+        labels, kind, style = _coded(raw), self.kind(name), self.style(name)
+        types = set(map(type, labels.levels))
+        if not style.missing and (
+            types == {int} or (types == {str} and not style.from_file and "" not in labels.levels)
+        ):
+            return labels
+        order = "dmy"
+        if kind == "date" and str in types:
+            orders = self._orders(name)[0]
+            kind, order = "date" if len(orders) == 1 else "text", orders[0]
+        return relabel(labels, lambda cell: style.label(cell, kind, order))
+
+    def _refuse(self, name: str, raw: Raw, rows: range, odd: Any) -> None:
+        """Raises for the first of the cells that can't be read, or counts them if they are to be skipped."""
+        if not len(odd):
+            return
+        cell = raw.levels[raw.codes[odd[0]]] if isinstance(raw, Labels) else raw[odd[0]]
+        text, place, kind = cell_text(cell)[:60], self.place(rows[odd[0]]), self.kind(name)
+        if kind == "number" == cell_kind(cell) and not self.style(name).mark:
+            raise DataError("tables.ambiguous_number", column=name, cell=text, place=place)
+        if not self.options.skip_invalid:
+            key = {"date": "tables.odd_date", "text": "tables.text_column"}.get(kind, "tables.odd_number")
+            raise DataError(key, column=name, cell=text, place=place)
+        first = Message("tables.cell_at", cell=text, place=place)
+        self._invalid.setdefault(name, {})[rows.start] = len(odd), first
+
+    def _orders(self, name: str) -> tuple[list[str], str]:
+        if self.options.date_order:
+            return [self.options.date_order], ""
+        if name not in self._date_orders:
+            found = possible_orders(cells_of(self.sample(name), SAMPLE_SIZE))
+            if len(found[0]) > 1:
+                chunks = self.chunks((), [name])
+                found = possible_orders(cell for _, raws in chunks for cell in _coded(raws[name]).levels)
+            self._date_orders = {**self._date_orders, name: found}
+        return self._date_orders[name]
+
+    _date_orders: Mapping[str, tuple[list[str], str]] = {}
+
+    def _lay_axis(self, name: str) -> TimeAxis:
+        orders, doubtful = self._orders(name)
+        given = self.options.axes.get(name)
+        if given and given.order in orders:
+            return given
+        if len(orders) > 1:
+            choices = [f"--date-order {order}" for order in orders]
+            raise DataError("tables.ambiguous_date", column=name, cell=doubtful, choices=choices)
+        order = orders[0] if doubtful or self.options.date_order else None
+        if given:
+            return given._replace(order=order)
+        firsts = []
+        for rows, columns in self.chunks((), [name]):
+            dates = self._dates(name, columns[name], rows, order)
+            firsts += [dates[known].min()] if (known := ~np.isnat(dates)).any() else []
+        if not firsts:
+            raise DataError("tables.no_dates", column=name)
+        origin = min(first for first in firsts if first.dtype.kind == firsts[0].dtype.kind)
+        if self.options.time_origin is not None:
+            origin = read_moment(self.options.time_origin, order, origin)
+        unit = self.options.time_unit or ("days" if origin.dtype.kind == "M" else "seconds")
+        return TimeAxis(origin, unit, order)
+
+
+def native_numbers(raw: Raw) -> Numbers | None:
+    """The numbers, if no cell needs reading."""
+    if isinstance(raw, Numbers):
+        return raw
+    if isinstance(raw, np.ndarray):
+        if raw.dtype.kind not in "fiub":
+            return None
+        values = np.asarray(raw)
+        numbers = Numbers(values.view(np.uint8) if raw.dtype.kind == "b" else values)
+        return blanked(numbers, raw.mask) if hasattr(raw, "mask") else numbers
+    if not isinstance(raw, Labels) and (types := set(map(type, raw))) <= {float, np.float64, int, type(None)}:
+        try:
+            values = np.array(raw, np.int64 if types == {int} else float)
+        except OverflowError:
+            return None
+        if int not in types or types == {int} or not (np.abs(values) >= 2**53).any():
+            return Numbers(values)
+    return None
+
+
+def blanked(numbers: Numbers, blank: Any) -> Numbers:
+    """The numbers with NaN where `blank` is true."""
+    if not np.any(blank):
+        return numbers
+    if numbers.values.dtype.kind == "f":
+        return numbers._replace(values=np.where(blank, np.nan, numbers.values))
+    high, low = numbers.exact()
+    return Numbers(np.where(blank, np.nan, high), low, precision=numbers.rounding())
+
+
+def cells_of(raw: Raw, count: int) -> Sequence[Any]:
+    """Up to `count` cells, spread evenly."""
+    if isinstance(raw, Labels):
+        codes = raw.codes[:: len(raw.codes) // count + 1]
+        return [raw.levels[code] for code in codes[codes >= 0]]
+    cells = raw.values if isinstance(raw, Numbers) else raw
+    return list(cells[:: len(cells) // count + 1])
+
+
+def _coded(raw: Raw) -> Labels:
+    if isinstance(raw, Labels):
+        return raw
+    if isinstance(raw, np.ndarray) and hasattr(raw, "mask"):
+        known = ~np.ma.getmaskarray(raw)
+        codes = np.full(len(raw), -1)
+        codes[known], levels = factorize(np.asarray(raw)[known])
+        return Labels(codes, levels)
+    return factorize(raw.values if isinstance(raw, Numbers) else raw)

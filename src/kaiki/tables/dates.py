@@ -1,0 +1,129 @@
+"""How people spell dates and times."""
+
+import re
+from collections.abc import Iterable
+from datetime import UTC, date, datetime, time, timedelta
+from functools import cache
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from kaiki.tables.spelling import plain
+
+Moment: TypeAlias = "np.datetime64[Any] | np.timedelta64[Any]"
+"""A date, or a time with no date."""
+
+ORDERS = ("dmy", "mdy", "ymd")
+_ERAS = {"明治": 1867, "大正": 1911, "昭和": 1925, "平成": 1988, "令和": 2018}
+_ERAS |= dict(zip("MTSHR", _ERAS.values())) | {name[0]: year for name, year in _ERAS.items()}
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+
+_ERA = f"(?P<era>{'|'.join(_ERAS)}) ?"
+_NAMED = rf"(?P<m>(?i:{'|'.join(_MONTHS)}))(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?\.?"
+_DAYS = (
+    r"(?P<y>\d{4})(?P<s>[-/.]) ?(?P<m>\d\d?)(?P=s) ?(?P<d>\d\d?)",
+    r"(?P<y>\d{4})[-/](?P<m>\d\d?)",
+    r"(?P<y>\d{4})(?P<m>\d\d)(?P<d>\d\d)(?=T)",
+    r"(?P<a>\d\d?)(?P<s>[-/.]) ?(?P<b>\d\d?)(?P=s) ?(?P<c>\d{4}|\d\d?)",
+    r"(?P<m>\d\d?)/(?P<y>\d{4})",
+    r"(?P<y>\d{4}) ?年(?: ?(?P<m>\d\d?) ?月(?: ?(?P<d>\d\d?) ?日)?)?",
+    _ERA + r"(?P<y>\d\d?|元) ?年(?: ?(?P<m>\d\d?) ?月(?: ?(?P<d>\d\d?) ?日)?)?",
+    _ERA + r"(?P<y>\d\d?)(?P<s>[-/.])(?P<m>\d\d?)(?P=s)(?P<d>\d\d?)",
+    rf"(?P<d>\d\d?)(?:st|nd|rd|th|\.)?[- ]?{_NAMED}[-, ]*(?P<y>\d{{4}}|\d\d)",
+    rf"{_NAMED}(?: (?P<d>\d\d?)(?:st|nd|rd|th)?,?)?[- ](?P<y>\d{{4}})",
+)
+_WEEKDAY = r"^(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*,? | ?\(?[月火水木金土日](?:曜日?\)?|\))"
+_CLOCK = (
+    r"(?P<early>午前|午後)? ?(?P<hour>\d{1,4})(?::(?=\d)|時)(?:(?P<minute>[0-5]?\d)分?"
+    r"(?::?(?P<second>[0-5]?\d(?:[.,]\d{1,9})?)秒?)?)? ?(?P<late>[AaPp][Mm])?"
+    r" ?(?:Z|UTC|(?P<sign>[-+])(?P<zone_hour>\d\d):?(?P<zone_minute>\d\d)?)?"
+)
+
+
+@cache
+def _patterns() -> tuple[list[re.Pattern[str]], re.Pattern[str]]:
+    days = [re.compile(day + r"(?:(?:T|,? +|(?<=日))(?P<clock>.+))?", re.ASCII) for day in _DAYS]
+    return days, re.compile(_CLOCK, re.ASCII)
+
+
+def read_date(cell: Any, order: str) -> "Moment | None":
+    """The date or time that a cell holds. `order` matters only to spellings such as 01/02/2024."""
+    if isinstance(cell, str):
+        try:
+            return _spelled(plain(cell), order) if len(cell) < 64 else None
+        except (ValueError, OverflowError):
+            return None
+    if isinstance(cell, datetime) and cell.tzinfo:
+        cell = cell.astimezone(UTC).replace(tzinfo=None)
+    if isinstance(cell, time):
+        cell = datetime.combine(date.min, cell, None) - datetime.min
+    if isinstance(cell, date | np.datetime64):
+        return np.datetime64(cell, "us")
+    return np.timedelta64(cell, "us") if isinstance(cell, timedelta | np.timedelta64) else None
+
+
+def is_date(cell: Any) -> bool:
+    return any(read_date(cell, order) is not None for order in ORDERS)
+
+
+def possible_orders(cells: Iterable[Any]) -> tuple[list[str], str]:
+    """The orders that read every date but not alike, and a date that needs an order, if one does."""
+    orders, doubtful = list(ORDERS), {}
+    for cell in cells:
+        if isinstance(cell, str) and re.match(_DAYS[3], plain(cell)):
+            readings = {order: day for order in orders if (day := read_date(cell, order)) is not None}
+            if readings:
+                orders, doubtful[cell] = list(readings), readings
+            if len(orders) == 1:
+                return orders, cell
+    for cell, readings in doubtful.items():
+        if len({readings[order] for order in orders}) > 1:
+            return orders, cell
+    return orders[:1], next(iter(doubtful), "")
+
+
+def _spelled(text: str, order: str) -> "Moment | None":
+    if not re.search(r"\d[-/.:年時T ]|元年|\d{4}", text):
+        return None
+    text = re.sub(_WEEKDAY, " ", text).strip()
+    for pattern in _patterns()[0]:
+        if match := pattern.fullmatch(text):
+            parts = match.groupdict()
+            return np.datetime64(_day(parts, order) + _clock(parts["clock"] or "0:00"), "us")
+    return np.timedelta64(_clock(text), "us")
+
+
+def _day(parts: dict[str, Any], order: str) -> datetime:
+    if "a" in parts:
+        parts = dict(zip(order, (parts["a"], parts["b"], parts["c"])))
+        if len(parts["y"]) < 2:
+            raise ValueError
+    year = int(parts["y"].replace("元", "1"))
+    if "era" in parts:
+        year += _ERAS[parts["era"]]
+    elif len(parts["y"]) == 2:
+        year += 2000 if year < 50 else 1900
+    month = parts["m"] or "1"
+    month = int(month) if month.isdecimal() else _MONTHS.index(month.lower()) + 1
+    return datetime(year, month, int(parts.get("d") or 1))
+
+
+def _clock(text: str) -> timedelta:
+    match = _patterns()[1].fullmatch(text)
+    if not match:
+        raise ValueError
+    hours, minutes = int(match["hour"]), int(match["minute"] or 0)
+    if half := match["early"] or match["late"]:
+        hours = hours % 12 + 12 * (half.lower() in ("pm", "午後"))
+    if match["sign"]:
+        minutes -= int(match["sign"] + "1") * (60 * int(match["zone_hour"]) + int(match["zone_minute"] or 0))
+    return timedelta(hours=hours, minutes=minutes, seconds=float((match["second"] or "0").replace(",", ".")))
+
+
+def date_text(moment: "Moment") -> str:
+    """ISO 8601, without the parts that are zero."""
+    if isinstance(moment, np.timedelta64):
+        hours, rest = divmod(abs(moment), np.timedelta64(1, "h"))
+        clock = np.datetime_as_string(np.datetime64(0, "s") + rest)[13:]
+        return f"{'-' * int(moment < 0)}{hours}{clock.rstrip('0').rstrip('.') if '.' in clock else clock}"
+    return str(np.datetime_as_string(moment + np.timedelta64(0, "D"), "auto")).replace("T", " ")

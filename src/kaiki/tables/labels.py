@@ -1,0 +1,71 @@
+"""Turns a column into codes and levels."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kaiki.tables.table import Labels
+
+_WORTH_POLARS = 200_000
+
+
+def factorize(cells: Any) -> Labels:
+    """The distinct values of an array or a list, as they are."""
+    if isinstance(cells, np.ndarray) and cells.dtype.kind in "iub" and len(cells):
+        return _of_integers(cells)
+    if isinstance(cells, np.ndarray) and cells.dtype.kind in "fMm":
+        levels, codes = np.unique(cells, return_inverse=True)
+        return Labels(codes, levels.tolist() if cells.dtype.char in "dg" else list(levels))
+    cells = cells.tolist() if isinstance(cells, np.ndarray) else cells
+    if len(cells) > _WORTH_POLARS and set(map(type, cells)) <= {str, type(None)}:
+        import polars as pl
+
+        return of_polars(pl.Series(cells, dtype=pl.String))
+    try:
+        positions = {cell: position for position, cell in enumerate(dict.fromkeys(cells))}
+    except TypeError:  # cells that hold lists or the like
+        return factorize([cell if cell.__hash__ else str(cell) for cell in cells])
+    return Labels(np.fromiter(map(positions.__getitem__, cells), np.int32, len(cells)), list(positions))
+
+
+def of_polars(series: Any) -> Labels:
+    """The distinct values of a Polars column of text."""
+    import polars as pl
+
+    categories = pl.Categories.random()
+    coded = series.cast(pl.String).cast(pl.Categorical(categories))
+    codes, used = _of_integers(coded.to_physical().cast(pl.Int32).fill_null(-1).to_numpy())
+    levels = pl.Series(used, dtype=pl.Int32).replace(-1, None).cast(pl.UInt32).cat.to(coded.dtype)
+    return Labels(codes, levels.cast(pl.String).to_list())
+
+
+def _of_integers(values: NDArray[Any]) -> Labels:
+    lowest, highest = (int(values.min()), int(values.max())) if len(values) else (0, 0)
+    if highest - lowest > 4 * len(values) or highest >= 2**63:
+        levels, codes = np.unique(values, return_inverse=True)
+        return Labels(codes, levels.tolist())
+    offsets = values.astype(np.int64, copy=False)
+    offsets = offsets - lowest if lowest else offsets
+    present = np.zeros(highest - lowest + 1, bool)
+    present[offsets] = True
+    codes = offsets if present.all() else (np.cumsum(present, dtype=np.int32) - 1)[offsets]
+    return Labels(codes, (np.flatnonzero(present) + lowest).astype(values.dtype).tolist())
+
+
+def relabel(labels: Labels, rename: Callable[[Any], Any]) -> Labels:
+    """Each level renamed. Those that become None are blank, and those that become equal are merged."""
+    renamed = list(map(rename, labels.levels))
+    levels = _distinct(renamed)
+    if len(levels) == len(renamed):
+        return Labels(labels.codes, renamed)
+    positions = {level: position for position, level in enumerate(levels)}
+    codes = np.array([*(positions.get(level, -1) for level in renamed), -1], np.int32)
+    return Labels(codes[labels.codes], levels)
+
+
+def _distinct(levels: Iterable[Any]) -> Sequence[Any]:
+    found = dict.fromkeys(levels)
+    found.pop(None, None)
+    return list(found)

@@ -1,0 +1,100 @@
+"""How people spell numbers and missing values. Every reader goes by these rules."""
+
+import re
+from collections.abc import Iterable
+from functools import cache
+
+# Only changes of width. NFKC would also turn 10² into 102.
+_PLAIN = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | str.maketrans(
+    {"￥": "¥", "’": "'"}
+    | dict.fromkeys("−‐‑‒–—―", "-")
+    | dict.fromkeys("\u3000\u00a0\u2007\u2009\u202f", " ")
+    | dict.fromkeys("\u200b\u200e\u200f\ufeff")
+)
+
+# These are missing in any column; the rest could be the names of categories.
+ABSENT = {"", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "<NA>", "NaT", "\\N"} | {
+    *("#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!", "#CALC!"),
+    *("#NV", "#WERT!", "#ZAHL!", "#BEZUG!"),
+}
+_MISSING = {word.lower() for word in ABSENT} | {
+    *("n.a.", "n.a", "-nan", "none", "nil", "missing", "no data", "?", ".", "..", "...", "…", "・・・"),
+    *(
+        "-",
+        "--",
+        "---",
+        "ー",
+        "*",
+        "**",
+        "***",
+        "///",
+        "×",
+        "欠測",
+        "欠損",
+        "欠損値",
+        "不明",
+        "なし",
+        "未測定",
+    ),
+}
+_WORDS = {"true": "1", "false": "0", "∞": "inf", "-∞": "-inf"} | {
+    sign + word: sign + "inf" for sign in ("", "+", "-") for word in ("inf", "infinity")
+}
+_CURRENCY = r"(?:(?:US|R)?\$|[¥\\€£₩₹円]|USD|EUR|JPY|GBP|CHF)"  # CP932 stores ¥ as a backslash
+_OTHER_MARK = {".": ",", ",": "."}
+_PLACES = {"%": 2, "‰": 3}
+
+
+def plain(text: str) -> str:
+    """The text with ordinary digits, signs and spaces, and none around it."""
+    return (text if text.isascii() else text.translate(_PLAIN)).strip()
+
+
+def is_missing(text: str) -> bool:
+    return plain(text).lower() in _MISSING
+
+
+def grouped_digits(mark: str) -> str:
+    """The pattern of a whole number with thousands separators, in threes or in the Indian way."""
+    other = re.escape(_OTHER_MARK[mark])
+    return rf"[1-9][0-9]{{0,2}}(?:[{other} '][0-9]{{3}})+|[1-9][0-9]?(?:{other}[0-9]{{2}})+{other}[0-9]{{3}}"
+
+
+@cache
+def _number(mark: str) -> re.Pattern[str]:
+    return re.compile(
+        rf"'?(?P<before>[-+▲△(]?) ?(?:{_CURRENCY} *(?P<between>[-+▲△(]?))?"
+        rf"(?P<whole>{grouped_digits(mark)}|[0-9]*)(?:[{mark}](?P<fraction>[0-9]*))?"
+        r"(?:(?:[eEdD](?=[-+])|[eE]| ?[×x*] ?10\^)(?P<exponent>[-+]?[0-9]{1,4}))?"
+        rf"(?P<inner>\)?) ?(?:(?P<scale>[%‰])|{_CURRENCY})?(?P<after>[-)]?)"
+    )
+
+
+def read_number(text: str, mark: str) -> str | None:
+    """The number that the text spells with this decimal mark, as `float` would take it."""
+    text = plain(text)
+    match = _number(mark).fullmatch(text) if len(text) < 400 else None
+    if not match or not (match["whole"] or match["fraction"]):
+        return _WORDS.get(text.lower())
+    signs = "".join(filter(None, match.group("before", "between", "inner", "after")))
+    if signs not in ("", "+", "-", "▲", "△", "()"):
+        return None
+    number = ("" if signs in "+" else "-") + (re.sub("[^0-9]", "", match["whole"]) or "0")
+    if match["fraction"]:
+        number += "." + match["fraction"]
+    exponent = int(match["exponent"] or 0) - _PLACES.get(match["scale"], 0)
+    return f"{number}e{exponent}" if exponent else number
+
+
+def is_number(text: str) -> bool:
+    return any(read_number(text, mark) for mark in ".,")
+
+
+def decimal_mark(texts: Iterable[str]) -> str | None:
+    """The mark shown by most of the cells that can be read only one way, such as 1,5 or 1,200.5."""
+    votes = 0
+    for text in texts:
+        text = plain(text)
+        if "." in text or "," in text:
+            votes += bool(read_number(text, ".")) - bool(read_number(text, ","))
+    return "." if votes > 0 else "," if votes else None
