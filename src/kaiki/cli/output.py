@@ -5,13 +5,13 @@ import functools
 import sys
 import unicodedata
 from collections.abc import Callable
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import click
 
-from kaiki.errors import DataError, UsageError
+from kaiki.errors import UsageError
 from kaiki.render.formats import PICTURES, REPORTS, TABLES, suffix_of
+from kaiki.tables.output import check_target, write_rows
 
 if TYPE_CHECKING:
     from kaiki.results.base import Result
@@ -19,8 +19,20 @@ if TYPE_CHECKING:
 # For consoles, such as CP932 and ASCII ones, that lack these signs.
 _SPELLINGS = {
     **dict(zip("⎡⎢⎣⎤⎥⎦⋮−–×·÷≈∼“”ᵀ∂‖", '[[[]]]:--**/~~""\'d|')),
-    "²": "^2", "³": "^3", "\u0304": "bar", "\u0302": "hat", "Σ": "sum ", "√": "sqrt", "⋯": "...",
-    "±": "+/-", "≤": "<=", "≥": ">=", "≠": "!=", "→": "->", "⇒": "=>", "⁻": "^-",
+    "²": "^2",
+    "³": "^3",
+    "\u0304": "bar",
+    "\u0302": "hat",
+    "Σ": "sum ",
+    "√": "sqrt",
+    "⋯": "...",
+    "±": "+/-",
+    "≤": "<=",
+    "≥": ">=",
+    "≠": "!=",
+    "→": "->",
+    "⇒": "=>",
+    "⁻": "^-",
 }
 
 
@@ -66,13 +78,13 @@ def emit(result: "Result", outputs: Outputs) -> None:
     shown = _json(result) if outputs.json else result.summary()
     if outputs.explain or (outputs.derivation and not outputs.report):
         shown += "\n\n" + result.explain(derivation=outputs.derivation)
+    for path in filter(None, (outputs.plot, outputs.report, outputs.output)):
+        check_target(path, result.input_paths())
     if outputs.plot:
         result.plot(outputs.plot, kind=outputs.plot_kind)
     if outputs.report:
         result.report(outputs.report, derivation=outputs.derivation)
     if outputs.output:
-        from kaiki.tables.output import write_rows
-
         write_rows(outputs.output, result.output_rows(), result.input_paths())
     show(shown)
 
@@ -90,8 +102,7 @@ def _check(outputs: Outputs) -> None:
     for path, suffixes in ((outputs.plot, PICTURES), (outputs.report, REPORTS), (outputs.output, TABLES)):
         if path is not None:
             suffix_of(path, suffixes)
-            if not Path(path).expanduser().parent.is_dir():
-                raise DataError("display.no_folder", path=path)
+            check_target(path)
 
 
 def _json(result: "Result") -> str:

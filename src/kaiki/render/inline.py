@@ -15,6 +15,10 @@ _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\
 class Numeral(str):
     """A run that is a written number."""
 
+    def with_minus(self) -> str:
+        """With a true minus sign, for the formats that are typeset."""
+        return self.replace("-", "−")
+
 
 def runs(value: Any, lang: str) -> Iterator[str | Math]:
     """Words to escape, Numerals, and formulas. No control character comes through."""
@@ -25,13 +29,13 @@ def runs(value: Any, lang: str) -> Iterator[str | Math]:
         yield value
     elif is_number(value):
         yield Numeral(numeral(value))
-    elif is_undefined(value):
+    elif _is_undefined(value):
         yield Message("common.undefined").text(lang)
     elif text := printable(str(value)):
         yield text
 
 
-def is_undefined(value: Any) -> bool:
+def _is_undefined(value: Any) -> bool:
     return value is None or (not is_number(value) if isinstance(value, Number) else value != value)
 
 
@@ -61,6 +65,10 @@ class Column(NamedTuple):
     def padding(self, cell: Inline) -> str:
         """The characters whose width must follow the cell."""
         return self.longest_tail[len(_tail(cell)) :] if is_number(cell) else ""
+
+    def blanks(self, cell: Inline) -> str:
+        """The padding as spaces that are as wide as a point and as a digit."""
+        return "".join("\u2008" if character == "." else "\u2007" for character in self.padding(cell))
 
 
 def columns(grid: Grid) -> list[Column]:

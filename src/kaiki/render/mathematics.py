@@ -59,9 +59,10 @@ def _tokens(kind: Kind, pairs: str) -> dict[str, Token]:
 SYMBOLS = {
     **_tokens(
         "name",
-        r"""\alpha α \beta β \gamma γ \delta δ \epsilon ϵ \varepsilon ε \zeta ζ \eta η \theta θ \iota ι \kappa κ
-        \lambda λ \mu μ \nu ν \xi ξ \pi π \rho ρ \sigma σ \tau τ \upsilon υ \phi ϕ \varphi φ \chi χ \psi ψ
-        \omega ω \Gamma Γ \Delta Δ \Theta Θ \Lambda Λ \Xi Ξ \Pi Π \Sigma Σ \Phi Φ \Psi Ψ \Omega Ω \ell ℓ
+        r"""\alpha α \beta β \gamma γ \delta δ \epsilon ϵ \varepsilon ε \zeta ζ \eta η \theta θ \iota ι
+        \kappa κ \lambda λ \mu μ \nu ν \xi ξ \pi π \rho ρ \sigma σ \tau τ \upsilon υ \phi ϕ \varphi φ
+        \chi χ \psi ψ \omega ω \ell ℓ
+        \Gamma Γ \Delta Δ \Theta Θ \Lambda Λ \Xi Ξ \Pi Π \Sigma Σ \Phi Φ \Psi Ψ \Omega Ω
         \partial ∂ \nabla ∇ \infty ∞ \top ⊤ \circ ∘ \ldots … \dots … \cdots ⋯ \vdots ⋮ \ddots ⋱""",
     ),
     **_tokens("operator", r"+ + - − \times × \cdot · \div ÷ \pm ±"),

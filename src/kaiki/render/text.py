@@ -1,6 +1,7 @@
 """A Document as text for a terminal. Figures are left out."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from kaiki.messages import Message
 from kaiki.render import text_math
@@ -19,6 +20,9 @@ from kaiki.report.document import (
     Paragraph,
 )
 
+if TYPE_CHECKING:
+    from kaiki.report.figure import Figure
+
 _WIDEST_TABLE = 120
 _GAP = "  "
 
@@ -32,6 +36,11 @@ def inline(value: Inline, lang: str) -> str:
     return "".join(
         text_math.write(parse(run, lang)) if isinstance(run, Math) else run for run in runs(value, lang)
     )
+
+
+def description(figure: "Figure", lang: str) -> str:
+    """What stands for a picture that can't be seen."""
+    return inline(figure.caption or figure.panels[0].title or Message("display.pictures"), lang)
 
 
 def _lines(block: Block, lang: str) -> list[str]:

@@ -27,11 +27,12 @@ class Math:
     users' text goes only in slots, where it stays text. A slot that holds a list is its items side by side.
     A negative number after + or − flips that sign, and is bracketed after \times or before ^.
 
-    The subset: `\frac{}{}`, `\sqrt{}`, `\bar{}`, `\hat{}`, `\tilde{}`, `^`, `_`, `\sum`, `\partial`, Greek
-    letters, functions (`\ln`, `\exp`, `\min`, any `\operatorname{}` or `\mathrm{}`), `\text{}`, the brackets
-    `( ) [ ] \{ \}` and `\left| \right|`, which grow by themselves, `| \|`, `\begin{pmatrix} & \\ \end{pmatrix}`,
-    `+ - = < > / \times \cdot \div \pm \approx \ne \le \ge \sim \to \Rightarrow`, `\cdots \vdots \ddots \infty
-    \top \circ`, and the spaces `\,` and `\quad`.
+    The subset:
+    - `\frac{}{}`, `\sqrt{}`, `\bar{}`, `\hat{}`, `\tilde{}`, `^`, `_`, `\sum`, `\partial` and Greek letters
+    - functions (`\ln`, `\exp`, `\min`, any `\operatorname{}` or `\mathrm{}`) and `\text{}`
+    - `( ) [ ] \{ \}` and `\left| \right|`, which grow by themselves and must balance; `|` and `\|`
+    - `\begin{pmatrix} & \\ \end{pmatrix}`, `\cdots \vdots \ddots \infty \top \circ`, `\,` and `\quad`
+    - `+ - = < > / \times \cdot \div \pm \approx \ne \le \ge \sim \to \Rightarrow`
     """
 
     __slots__ = ("slots", "template")

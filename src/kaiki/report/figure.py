@@ -18,13 +18,23 @@ Role: TypeAlias = (
 
 
 class Points(NamedTuple):
-    """Any number of points: renderers draw very many as a density, and keep the lone ones visible."""
+    """Any number of points: renderers pass them through `density.thinned`."""
 
     at: Floats
     role: Role = "data"
     label: Inline = ""
     rows: Integers | None = None
     """Each point's 0-based row in the table, where it is one."""
+
+
+class Density(NamedTuple):
+    """How many points lie in each cell of a grid, indexed [x, y], between two corners."""
+
+    counts: Floats
+    start: Floats
+    end: Floats
+    role: Role = "data"
+    label: Inline = ""
 
 
 class Line(NamedTuple):
@@ -77,7 +87,7 @@ class Matrix(NamedTuple):
     values: Floats
 
 
-Layer: TypeAlias = Points | Line | Band | Segments | Rectangles | Surface | Text | Matrix
+Layer: TypeAlias = Points | Density | Line | Band | Segments | Rectangles | Surface | Text | Matrix
 
 
 class Axis(NamedTuple):
@@ -93,6 +103,8 @@ class Panel(NamedTuple):
     title: Inline = ""
     equal: bool = False
     """One unit is as long on every axis."""
+    stretch: float = 1.0
+    """With `equal`, how many times longer a unit of y is drawn than a unit of x."""
 
 
 class Figure(NamedTuple):

@@ -71,7 +71,7 @@ class Result(ABC):
         raise UsageError("common.no_rows_to_write")
 
     def write_sheets(self, workbook: Any, lang: str) -> None:
-        """Adds the result's own sheets to an XlsxWriter workbook, ahead of the sheet that holds the report."""
+        """Adds the result's own sheets to an XlsxWriter workbook, ahead of the report's sheet."""
         return
 
     def summary(self, lang: str | None = None) -> Shown:

@@ -1,0 +1,121 @@
+"""A Figure as a Matplotlib figure. pyplot is never loaded, and no global setting is changed."""
+
+import io
+import threading
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from typing import Any
+
+import matplotlib.figure
+import numpy as np
+from matplotlib import dates, ticker
+
+from kaiki.errors import UsageError
+from kaiki.render import layers, text
+from kaiki.render.formats import PICTURES, FilePath, suffix_of
+from kaiki.report.density import thinned
+from kaiki.report.figure import Axis, Figure, Panel
+from kaiki.tables.output import whole_file
+
+_PANELS_ACROSS = 2
+_TIMELESS: dict[str, Any] = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
+_drawing = threading.Lock()  # Matplotlib's font and text caches are shared
+
+
+class Picture(matplotlib.figure.Figure):
+    """A Matplotlib figure that shows itself in Jupyter."""
+
+    def _repr_png_(self) -> bytes:
+        return encode(self, "png", dpi=100)
+
+
+def draw(figure: Figure, lang: str, ax: Any = None) -> Picture:
+    """Into a new figure, or into the given Axes, which take the panels in order."""
+    targets = _new_axes(figure.panels) if ax is None else np.ravel(ax)
+    for panel, target in zip(figure.panels, targets):
+        if (len(panel.axes) == 3) != (getattr(target, "name", None) == "3d") or not hasattr(
+            target, "scatter"
+        ):
+            raise UsageError("display.needs_3d_axes" if len(panel.axes) == 3 else "display.needs_2d_axes")
+        _draw_panel(target, panel, lang)
+    return targets[0].figure.figure
+
+
+def encode(picture: matplotlib.figure.Figure, kind: str, dpi: int = 150) -> bytes:
+    """The contents of a "png", "svg" or "pdf" file."""
+    file = io.BytesIO()
+    with _drawing, np.errstate(all="ignore"):
+        picture.savefig(file, format=kind, dpi=dpi, metadata=_TIMELESS.get(kind))
+    return file.getvalue()
+
+
+def save(picture: matplotlib.figure.Figure, path: FilePath, inputs: Sequence[FilePath]) -> None:
+    contents = encode(picture, suffix_of(path, PICTURES)[1:])
+    with whole_file(path, inputs) as file:
+        file.write(contents)
+
+
+def _new_axes(panels: Sequence[Panel]) -> list[Any]:
+    across = min(len(panels), _PANELS_ACROSS)
+    down = -(-len(panels) // across)
+    size = (6.4, 4.6) if len(panels) == 1 else (4.8 * across, 3.9 * down)
+    picture = Picture(size, layout="constrained")
+    targets = []
+    for position, panel in enumerate(panels, 1):
+        ax = picture.add_subplot(down, across, position, projection="3d" if len(panel.axes) == 3 else None)
+        if len(panel.axes) == 2:
+            ax.spines[["top", "right"]].set_visible(False)
+            ax.grid(color="#ebebeb", linewidth=0.7)
+            ax.set_axisbelow(True)
+        targets.append(ax)
+    return targets
+
+
+def _draw_panel(ax: Any, panel: Panel, lang: str) -> None:
+    legend = {}
+    for layer in (part for whole in panel.layers for part in thinned(whole)):
+        handle = layers.draw(ax, layer, lang)
+        if handle is not None and (label := text.inline(getattr(layer, "label", ""), lang)):
+            legend[label] = handle
+    ax.autoscale_view()
+    for name, axis in zip("xyz", panel.axes):
+        _label_axis(getattr(ax, f"{name}axis"), axis, lang)
+    if title := text.inline(panel.title, lang):
+        ax.set_title(title, fontsize=min(11, max(7, 700 / len(title))), **layers.literal())
+    if len(panel.axes) == 3:
+        ax.set_box_aspect(None, zoom=0.88)  # leaves room for the labels
+    if panel.equal:
+        ax.set_aspect("equal" if len(panel.axes) == 3 else panel.stretch, adjustable="datalim")
+    if legend:
+        box = ax.legend(legend.values(), [" "] * len(legend), fontsize=9, edgecolor="#dddddd")
+        for entry, label in zip(box.get_texts(), legend):  # set late, or a leading _ would hide the entry
+            entry.set(text=label, **layers.literal())
+
+
+def _label_axis(target: Any, axis: Axis, lang: str) -> None:
+    target.set_label_text(text.inline(axis.label, lang), **layers.literal())
+    if axis.time is not None:
+        target.set_major_formatter(lambda number, _: axis.time.text(number))
+        on_calendar = axis.time.origin.dtype.kind == "M"
+        target.set_major_locator(_Calendar(axis.time) if on_calendar else ticker.MaxNLocator(5))
+        target.set_tick_params(labelsize=8, labelrotation=20 if target.axis_name == "x" else 0)
+    elif isinstance(target.get_major_formatter(), ticker.ScalarFormatter):
+        target.get_major_formatter().set_powerlimits((-4, 7))
+
+
+class _Calendar(ticker.Locator):
+    """Ticks on round dates, along an axis that counts from its own origin in its own unit."""
+
+    def __init__(self, time: Any) -> None:
+        self.time = time
+
+    def __call__(self) -> list[float]:
+        assert self.axis
+        low, high = sorted(self.axis.get_view_interval())
+        ends = self.time.dates([low, high])
+        if not all(isinstance(end, datetime) for end in ends.tolist()):  # beyond the years 1 to 9999
+            return [low, high]
+        days = dates.date2num(ends)
+        ticks = dates.AutoDateLocator(UTC, minticks=3, maxticks=7).tick_values(*dates.num2date(days, UTC))
+        moments = [moment.replace(tzinfo=None) for moment in dates.num2date(ticks, UTC)]
+        return self.time.numbers(np.array(moments, "M8[us]")).values.tolist()
