@@ -26,9 +26,17 @@ _IN_TEXT = str.maketrans(
         **{small: rf"\textsubscript{{{digit}}}" for digit, small in enumerate("₀₁₂₃₄₅₆₇₈₉")},
         **{sign: "\\" + sign for sign in "#$%&_{}"},
         **{sign: f"{{{sign}}}" for sign in "[]*"},  # or they would be read as options of a \\ before them
-        "\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}", "√": r"$\surd$",
-        "<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "`": r"\textasciigrave{}",
-        '"': r"\textquotedbl{}", "ŷ": r"$\hat y$", "ȳ": r"$\bar y$",
+        "\\": r"\textbackslash{}",
+        "^": r"\textasciicircum{}",
+        "~": r"\textasciitilde{}",
+        "√": r"$\surd$",
+        "<": r"\textless{}",
+        ">": r"\textgreater{}",
+        "|": r"\textbar{}",
+        "`": r"\textasciigrave{}",
+        '"': r"\textquotedbl{}",
+        "ŷ": r"$\hat y$",
+        "ȳ": r"$\bar y$",
     }
 )
 

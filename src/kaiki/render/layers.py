@@ -32,7 +32,9 @@ _MARKERS = "os^Dv"
 _COLOURS = {
     **dict.fromkeys(("data", "negative"), _BLUE),
     **dict.fromkeys(("fit", "confidence", "prediction", "positive"), _VERMILION),
-    "outlier": "#000000", "guide": "#666666", "residual": _GREEN,
+    "outlier": "#000000",
+    "guide": "#666666",
+    "residual": _GREEN,
 }
 _MOST_VECTOR_MARKS = 500  # more are drawn as pixels, to keep SVG and PDF files small
 _MOST_LABELLED_CELLS = 12
@@ -40,7 +42,7 @@ _MOST_LABELLED_CELLS = 12
 
 @cache
 def fonts() -> list[str]:
-    """The Japanese font is read from its package's folder, because importing that package changes rcParams."""
+    """The Japanese font is read from its package's folder, since importing the package changes rcParams."""
     package = find_spec("matplotlib_fontja")
     assert package and package.origin
     font_manager.fontManager.addfont(Path(package.origin).parent / "fonts" / "ipaexg.ttf")

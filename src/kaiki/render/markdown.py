@@ -45,7 +45,7 @@ def _block(block: Block, lang: str, store: Callable[[Figure], str]) -> str:
 
 
 def _equation(equation: Equation, lang: str) -> str:
-    """Viewers disagree about escapes inside mathematics, so an equation that needs one is set as plain text."""
+    """Viewers disagree about escapes inside mathematics, so an equation that needs one is plain text."""
     source = latex_math.aligned([parse(line, lang) for line in equation.lines])
     if _ESCAPED_TEXT.search(source):
         return indent(text.render([equation], lang), "    ")

@@ -6,11 +6,10 @@ from fractions import Fraction
 from numbers import Integral, Real
 from typing import Any
 
-from kaiki.report.document import Number
+from kaiki.report.document import Number, is_short_fraction
 
 _DIGITS = 7
 _SPARE_DIGITS = 4  # a decimal that ends within these is shown whole
-_LONGEST_FRACTION = len("1234/567")
 
 
 def is_number(value: Any) -> bool:
@@ -29,13 +28,6 @@ def numeral(value: Any) -> str:
     if isinstance(value, Fraction) and is_short_fraction(value):
         return str(value)
     return _decimal(value, _DIGITS)
-
-
-def is_short_fraction(value: Fraction) -> bool:
-    """Whether it reads better as a fraction than as a decimal."""
-    if value.denominator >= 10_000 or 10**_DIGITS % value.denominator == 0:
-        return False
-    return abs(value) < 1e6 and len(str(abs(value))) <= _LONGEST_FRACTION
 
 
 def _styled(number: Number) -> str:

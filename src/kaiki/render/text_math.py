@@ -99,4 +99,4 @@ def _matrix(array: Array) -> list[str]:
     widths = [max(map(width, column)) for column in zip(*cells)]
     lines = ["  ".join(" " * (size - width(cell)) + cell for cell, size in zip(row, widths)) for row in cells]
     edges = ["[]"] if len(lines) == 1 else ["⎡⎤", *["⎢⎥"] * (len(lines) - 2), "⎣⎦"]
-    return [f"{left} {line} {right}" for line, (left, right) in zip(lines, edges)]
+    return [f"{edge[0]} {line} {edge[1]}" for line, edge in zip(lines, edges)]

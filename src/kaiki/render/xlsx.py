@@ -70,7 +70,7 @@ class Sheet:
 
     def _cell(self, column: int, value: Any, style: str) -> str:
         """Returns the text that it wrote, if any."""
-        number = value.value if isinstance(value, Number) else value
+        number: Any = value.value if isinstance(value, Number) else value
         if is_number(number) and abs(number) < 1e308:
             percent = isinstance(value, Number) and value.style == "percent"
             self.worksheet.write_number(

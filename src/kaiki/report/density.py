@@ -1,4 +1,4 @@
-"""Any number of points, a batch at a time, reduced to what a picture can show: a density, and the lone points."""
+"""Any number of points, a batch at a time, reduced to what a picture can show: a density and lone points."""
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -11,13 +11,13 @@ MOST_POINTS = 5000
 _CELLS = {2: 320, 3: 32}  # along an axis, by the number of axes
 _CHUNK = 1 << 18
 _REACH = 2  # a cell is lone if few of the cells within this reach are occupied
-_FEW_NEIGHBOURS = 8
+_FEW_NEIGHBOURS = 5
 
 
 class Cloud:
     """Holds every point until there are too many, and from then on one real point and a count for each cell.
 
-    Cells are powers of two wide, so when later points widen the grid, each old cell falls whole into a new one.
+    Cells are powers of two wide, so when the grid must widen, each old cell falls whole into a new one.
     """
 
     def __init__(self, dimensions: int = 2) -> None:

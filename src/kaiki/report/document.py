@@ -104,3 +104,9 @@ def abridged(count: int, item: Callable[[int], T], most: int = 30, ends: int = 5
     if count <= most:
         return [item(i) for i in range(count)]
     return [*map(item, range(ends)), None, *map(item, range(count - ends, count))]
+
+
+def is_short_fraction(value: Fraction) -> bool:
+    """Whether it reads better as a fraction than as a decimal."""
+    top, bottom = abs(value.numerator), value.denominator
+    return top < 10_000 and bottom < 1000 and 10**7 % bottom != 0
