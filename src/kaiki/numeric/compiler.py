@@ -237,3 +237,8 @@ def _view(address, length):  # type: ignore[no-untyped-def]  # Numba wants both 
 @overload(lanes.each, jit_options={"forceinline": True})
 def _each(length):  # type: ignore[no-untyped-def]
     return lambda length: range(length)
+
+
+@overload(lanes.span, jit_options={"forceinline": True})
+def _span(start, stop):  # type: ignore[no-untyped-def]
+    return lambda start, stop: range(start, stop)

@@ -3,7 +3,7 @@
 from fractions import Fraction
 from typing import TypeAlias
 
-from kaiki.numeric.lanes import Lanes, fma
+from kaiki.numeric.lanes import Lanes, fma, get, put
 
 Pair: TypeAlias = tuple[Lanes, Lanes]
 
@@ -55,6 +55,16 @@ def reciprocal(a: Pair) -> Pair:
 
 def divide(a: Pair, b: Pair) -> Pair:
     return multiply(a, reciprocal(b))
+
+
+def read(matrix: Pair, row: int, column: int) -> Pair:
+    """An entry of a matrix that is kept as its highs and its lows."""
+    return get(matrix[0], row, column), get(matrix[1], row, column)
+
+
+def write(matrix: Pair, row: int, column: int, value: Pair) -> None:
+    put(matrix[0], row, column, value[0])
+    put(matrix[1], row, column, value[1])
 
 
 def to_fraction(a: Pair) -> Fraction:

@@ -24,6 +24,11 @@ def each(length: int) -> Any:
     return (slice(0, length),)
 
 
+def span(start: int, stop: int) -> Any:
+    """As `each`, from `start`."""
+    return (slice(start, stop),)
+
+
 def step(length: int) -> int:
     """How many of `length` values one `load` takes. `length` must be a multiple of `WIDTH`."""
     return length
@@ -45,7 +50,7 @@ def spread(value: float) -> Lanes:
 
 def get(matrix: Floats, row: int, column: int) -> Lanes:
     """A float from a 2-D array, or the lanes along the last axis of a 3-D one (`WIDTH` long, if compiled)."""
-    return matrix[row, column].copy() if matrix.ndim == 3 else matrix[row, column]
+    return matrix[row, column].copy()
 
 
 def put(matrix: Floats, row: int, column: int, value: Lanes) -> None:

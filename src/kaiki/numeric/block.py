@@ -1,0 +1,225 @@
+"""Kernel code that stages a few hundred rows in cache: read, screened, shifted, multiplied out and weighted."""
+
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+
+from kaiki.numeric.double_double import Pair, multiply, two_sum
+from kaiki.numeric.lanes import (
+    WIDTH,
+    Floats,
+    Integers,
+    each,
+    greatest,
+    least,
+    load,
+    span,
+    spread,
+    step,
+    store,
+    total,
+    view,
+    where,
+)
+
+# sources: for each variable, then the weight if there is one: (address, stride in floats, address of lows or 0).
+# codes:   rows of each row's group, then of the columns that its categories pick. Negative is a blank.
+# origins: for each group, each variable's origin.  scales: each source's power of two.  recipe: see Basis.
+Inputs: TypeAlias = tuple[Integers, Integers, Floats, Floats, Integers]
+
+# A block's parts. Each has a column a slot. Slot 0 of HIGH is 1 for a row that counts, and 0 otherwise.
+HIGH, LOW, WEIGHTED, WEIGHTED_LOW, _SPARE = range(5)
+_WEIGHT, _CHECK, _ORIGIN = range(3)
+# A tally's entries, which are followed by the first rows with a blank.
+KEPT, MISSING, INFINITE, LISTED = range(4)
+TALLY_SIZE = LISTED + 10
+
+
+class Block(NamedTuple):
+    cells: Floats
+    rows: int
+    slots: int
+    norms: Floats
+    """Each column's length, by its place in `cells`."""
+    ranges: Floats
+    """The least and the greatest of each source so far."""
+    tally: Integers
+
+
+def new_block(inputs: Inputs, rows: int) -> Block:
+    sources, _, origins, _, recipe = inputs
+    rows = min(padded(rows), max(256, step(4096)))
+    slots = 1 + origins.shape[1] + len(recipe)
+    cells = np.zeros((4 * slots + 3) * (rows + WIDTH) + WIDTH)
+    ranges = np.empty((2, len(sources)))
+    for source in each(len(sources)):
+        ranges[0, source], ranges[1, source] = np.inf, -np.inf
+    misalignment = (-np.int64(cells.ctypes.data) & 63) >> 3
+    return Block(
+        cells[misalignment:], rows, slots, np.zeros(4 * slots), ranges, np.zeros(TALLY_SIZE, np.int64)
+    )
+
+
+def padded(rows: int) -> int:
+    return (rows + WIDTH - 1) & -WIDTH
+
+
+def at(block: Block, part: int, slot: int) -> int:
+    """Where a column starts. The gap between columns keeps them out of each other's cache lines."""
+    return (part * block.slots + slot) * (block.rows + WIDTH)
+
+
+def weighted_part(inputs: Inputs) -> int:
+    """The part that holds weight × column. The next one holds its lows."""
+    return WEIGHTED if len(inputs[0]) > inputs[2].shape[1] else HIGH
+
+
+def value_at(block: Block, part: int, slot: int, row: int) -> Pair:
+    return block.cells[at(block, part, slot) + row], block.cells[at(block, part + 1, slot) + row]
+
+
+def stage(block: Block, inputs: Inputs, start: int, count: int) -> bool:
+    """Fills the block from row `start`, with zeros for rows that don't count. Says whether any low is in use."""
+    _read(block, inputs, start, count)
+    _screen(block, inputs, start, count)
+    has_lows = False
+    for variable in range(inputs[2].shape[1]):
+        has_lows |= _shift(block, inputs, variable, start, count)
+    recipe = inputs[4]
+    for made in range(len(recipe)):
+        slot = block.slots - len(recipe) + made
+        _multiply(block, at(block, HIGH, recipe[made, 0]), recipe[made, 1], HIGH, slot, count, True)
+    if weighted_part(inputs) == WEIGHTED:
+        for slot in range(block.slots):
+            _multiply(block, at(block, _SPARE, _WEIGHT), slot, WEIGHTED, slot, count, False)
+        return True
+    return has_lows or len(recipe) > 0
+
+
+def _read(block: Block, inputs: Inputs, start: int, count: int) -> None:
+    """Copies the sources in. A row's check ends as NaN if it has a blank, or else infinite if a value is."""
+    sources, codes, origins, _, _ = inputs
+    cells, check, length = block.cells, at(block, _SPARE, _CHECK), padded(count)
+    checks = cells[check : check + length]
+    for row in each(count):
+        checks[row] = 0.0
+    for row in span(count, length):
+        checks[row] = np.nan
+    for line in range(len(codes)):
+        labels = codes[line, start : start + count]
+        for row in each(count):
+            checks[row] = where(labels[row] < 0, np.nan, checks[row])
+    for source in range(len(sources)):
+        place = at(block, HIGH, source + 1) if source < origins.shape[1] else at(block, _SPARE, _WEIGHT)
+        stride = sources[source, 1]
+        _copy(sources[source, 0] + 8 * start * stride, stride, cells[place : place + count])
+        if sources[source, 2]:
+            low = at(block, LOW, source + 1)
+            _copy(sources[source, 2] + 8 * start, 1, cells[low : low + count])
+        width = step(length)
+        for row in range(0, length, width):
+            size = abs(load(cells, place + row, width)) * 2.0**-16
+            store(cells, check + row, width, load(cells, check + row, width) + size)
+
+
+def _copy(address: int, stride: int, target: Floats) -> None:
+    source = view(address, (len(target) - 1) * stride + 1)
+    if stride == 1:
+        for row in each(len(target)):
+            target[row] = source[row]
+    else:
+        strided = source[::stride]
+        for row in each(len(target)):
+            target[row] = strided[row]
+
+
+def _screen(block: Block, inputs: Inputs, start: int, count: int) -> None:
+    """Marks the rows that count, and tallies the others."""
+    cells, tally, length = block.cells, block.tally, padded(count)
+    check, weight, width = at(block, _SPARE, _CHECK), at(block, _SPARE, _WEIGHT), step(length)
+    weighted = weighted_part(inputs) == WEIGHTED
+    kept, blank, infinite, heaviest = spread(0.0), spread(0.0), spread(0.0), spread(0.0)
+    for row in range(0, length, width):
+        checks = load(cells, check + row, width)
+        if weighted:
+            weights = load(cells, weight + row, width)
+            checks = where((weights == 0.0) & (checks == checks), -1.0, checks)
+        keep = where((checks >= 0.0) & (checks < np.inf), 1.0, 0.0)
+        store(cells, row, width, keep)
+        kept = kept + keep
+        blank = blank + where(checks != checks, 1.0, 0.0)
+        infinite = infinite + where(checks == np.inf, 1.0, 0.0)
+        if weighted:
+            weights = where(keep > 0.0, load(cells, weight + row, width), 0.0)
+            heaviest = where(weights > heaviest, weights, heaviest)
+            store(cells, weight + row, width, weights * inputs[3][-1])
+    if weighted:
+        block.ranges[0, -1], block.ranges[1, -1] = 0.0, max(block.ranges[1, -1], greatest(heaviest))
+    block.norms[0] = np.sqrt(total(kept))
+    tally[KEPT] += int(total(kept))
+    listed, blanks = tally[MISSING], int(total(blank)) - (length - count)
+    tally[MISSING] += blanks
+    if (blanks and LISTED + listed < TALLY_SIZE) or (total(infinite) and not tally[INFINITE]):
+        for row in range(count):
+            if np.isnan(cells[check + row]) and LISTED + listed < TALLY_SIZE:
+                tally[LISTED + listed] = start + row
+                listed += 1
+            elif cells[check + row] == np.inf and not tally[INFINITE]:
+                tally[INFINITE] = start + row + 1
+
+
+def _shift(block: Block, inputs: Inputs, variable: int, start: int, count: int) -> bool:
+    """Turns a variable into (value − origin) × scale, exactly. Says whether that needed lows."""
+    sources, codes, origins, scales, _ = inputs
+    cells, length, scale = block.cells, padded(count), scales[variable]
+    high, low, spare = at(block, HIGH, variable + 1), at(block, LOW, variable + 1), at(block, _SPARE, _ORIGIN)
+    grouped, given_lows, width = len(origins) > 1, sources[variable, 2] != 0, step(length)
+    if grouped:
+        own_origins, groups = cells[spare : spare + count], codes[0, start : start + count]
+        for row in each(count):
+            own_origins[row] = origins[groups[row], variable]
+    exact = grouped or given_lows or origins[0, variable] != 0.0
+    smallest, largest, squares, lows = spread(np.inf), spread(-np.inf), spread(0.0), spread(0.0)
+    for row in range(0, length, width):
+        keep = load(cells, row, width) > 0.0
+        value = where(keep, load(cells, high + row, width), np.nan)
+        smallest = where(value < smallest, value, smallest)
+        largest = where(value > largest, value, largest)
+        value, rest = value * scale, spread(0.0)
+        if exact:
+            origin = load(cells, spare + row, width) if grouped else spread(origins[0, variable])
+            value, rest = two_sum(value, origin * -scale)
+            if given_lows:
+                value, rest = two_sum(value, rest + load(cells, low + row, width) * scale)
+            rest = where(keep, rest, 0.0)
+            lows = lows + abs(rest)
+        value = where(keep, value, 0.0)
+        store(cells, high + row, width, value)
+        store(cells, low + row, width, rest)
+        squares = squares + value * value
+    block.ranges[0, variable] = min(block.ranges[0, variable], least(smallest))
+    block.ranges[1, variable] = max(block.ranges[1, variable], greatest(largest))
+    block.norms[variable + 1] = np.sqrt(total(squares))
+    return exact and total(lows) > 0.0
+
+
+def _multiply(
+    block: Block, left: int, right_slot: int, part: int, slot: int, count: int, left_lows: bool
+) -> None:
+    cells, length, lows = block.cells, padded(count), at(block, LOW, 0)
+    right, target, width, squares = (
+        at(block, HIGH, right_slot),
+        at(block, part, slot),
+        step(length),
+        spread(0.0),
+    )
+    for row in range(0, length, width):
+        a = (
+            load(cells, left + row, width),
+            load(cells, left + lows + row, width) if left_lows else spread(0.0),
+        )
+        high, low = multiply(a, (load(cells, right + row, width), load(cells, right + lows + row, width)))
+        store(cells, target + row, width, high)
+        store(cells, target + lows + row, width, low)
+        squares = squares + high * high
+    block.norms[part * block.slots + slot] = np.sqrt(total(squares))
