@@ -24,6 +24,8 @@ from kaiki.report.steps import outcome, simplest
 MOST_UNKNOWNS = 150
 _MOST_SHOWN = 7
 _DIGITS = 150  # plain powers of a far-off x cancel to a great depth
+_FORWARD = r"v_i = h_i - \sum L_{ij} v_j"
+_BACKWARD = r"\beta_i = (v_i - \sum U_{ij} \beta_j) \div U_{ii}"
 
 
 def lu_steps(
@@ -36,7 +38,7 @@ def lu_steps(
     size = len(unknowns)
     lower, upper = _factors([[*row, last] for row, last in zip(sums, right)])
     found = [simplest(value) for value in solution]
-    steps = [Math("w_{#i}", i=i + 1) for i in range(size)]
+    steps = [Math("v_{#i}", i=i + 1) for i in range(size)]
 
     def forward(i: int) -> Math:
         known = _less_products(simplest(right[i]), [(lower[i][j], upper[j][size]) for j in range(i)])
@@ -60,16 +62,12 @@ def lu_steps(
         Equation([Math("L = #L", L=square(size, lambda i, j: lower[i][j]))]),
         Equation([Math("U = #U", U=square(size, lambda i, j: upper[i][j]))]),
         Heading(Message("working.forward"), 2),
-        Paragraph(Message("working.forward_meaning", system=Math("Lw = c"), rule=Math(_FORWARD))),
+        Paragraph(Message("working.forward_meaning", system=Math("Lv = h"), rule=Math(_FORWARD))),
         _lines(size, forward),
         Heading(Message("working.backward"), 2),
-        Paragraph(Message("working.backward_meaning", system=Math("Ub = w"), rule=Math(_BACKWARD))),
+        Paragraph(Message("working.backward_meaning", system=Math(r"U \beta = v"), rule=Math(_BACKWARD))),
         _lines(size, backward),
     ]
-
-
-_FORWARD = r"w_i = c_i - \sum L_{ij} w_j"
-_BACKWARD = r"b_i = (w_i - \sum U_{ij} b_j) \div U_{ii}"
 
 
 def square(size: int, entry: Callable[[int, int], Inline]) -> Math:
