@@ -1,0 +1,1 @@
+"""Lines, planes, circles, spheres, ellipses and cylinders through points."""

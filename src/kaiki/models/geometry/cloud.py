@@ -1,0 +1,215 @@
+"""Sets of points in coordinates of their own, and the two passes over them that every fit is made of."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from kaiki.models.geometry.surfaces import ONE, POWERS, offset, terms, to_frame
+from kaiki.numeric.kernel import Kernel
+from kaiki.numeric.lanes import WIDTH, Floats, Integers, Lanes, each, load, spread, step, store, total, where
+from kaiki.numeric.numbers import Numbers
+from kaiki.numeric.threads import map_threads
+
+_PIECE = 1024  # points whose terms stay in cache together
+_TASK = 100_000  # points that are worth a thread
+_COUNTING = np.arange(float(_PIECE))
+_UNWEIGHTED = np.empty(0)
+
+
+class Units(NamedTuple):
+    """Each set's own coordinates are (x − base) / scale, which keeps the digits of far-off points."""
+
+    base: Floats
+    """Shaped (dimension, sets)."""
+    scale: Floats
+    """Powers of two."""
+
+    def take(self, sets: Any) -> "Units":
+        return Units(self.base[:, sets], self.scale[sets])
+
+
+class Cloud(NamedTuple):
+    coordinates: Floats
+    """A row an axis, with `WIDTH` spare places at the end."""
+    roots: Floats
+    """The square roots of the weights, or empty."""
+    starts: Integers
+    sizes: Integers
+    """Set i is the `sizes[i]` points from `starts[i]` on. Sets may share points."""
+    units: Units
+
+    def select(self, sets: Any) -> "Cloud":
+        return Cloud(self.coordinates, self.roots, self.starts[sets], self.sizes[sets], self.units.take(sets))
+
+    def thinned(self, most: int) -> "Cloud":
+        """At most `most` points of each set, drawn evenly along it, the same on every run."""
+        if self.sizes.max() <= most:
+            return self
+        sizes = np.minimum(self.sizes, most)
+        owners, ranks = _enumerate(sizes)
+        stride = (self.sizes / sizes)[owners]
+        jitter = np.random.default_rng(0).random(len(owners)) * (stride - 1)
+        return self.picked(self.starts[owners] + (ranks * stride + jitter).astype(int), sizes, self.units)
+
+    def picked(self, places: Integers, sizes: Integers, units: Units) -> "Cloud":
+        """New sets, which are consecutive runs of the points at `places`."""
+        places = np.concatenate([places, np.zeros(WIDTH, int)])
+        roots = self.roots[places] if len(self.roots) else self.roots
+        return Cloud(self.coordinates.take(places, axis=1), roots, sizes.cumsum() - sizes, sizes, units)
+
+    def products(self, surface: int, poses: Floats, chosen: Sequence[int]) -> Floats:
+        """For each set, the weighted cross-products of the `chosen` terms at its pose."""
+        pieces, firsts = self._pieces()
+        sums, picks = np.empty((len(pieces), len(chosen), len(chosen))), np.array(chosen)
+        kernel = _products.pick(_seconds(pieces) * len(chosen))
+
+        def run(part: slice) -> None:
+            kernel(surface, self.coordinates, self.roots, pieces[part], poses, picks, _COUNTING, sums[part])
+
+        _share(run, pieces)
+        return sums if len(sums) == len(firsts) else np.add.reduceat(sums, firsts)
+
+    def moments(self, poses: Floats, powers: tuple[int, ...]) -> tuple[Floats, Floats, Floats]:
+        """The total weights (m), and the means (k, m) and covariances (k, k, m) of monomials in each frame."""
+        sums = np.ascontiguousarray(self.products(POWERS, poses, (ONE, *powers)).transpose(1, 2, 0))
+        weight = sums[0, 0]
+        means = sums[0, 1:] / weight
+        return weight, means, sums[1:, 1:] / weight - means[:, None] * means
+
+    def distances(self, surface: int, poses: Floats) -> Floats:
+        """The signed distances of the first set's points, then the second's, and so on."""
+        pieces, _ = self._pieces()
+        ends = pieces[:, 1].cumsum()
+        places, found = ends - pieces[:, 1], np.empty(ends[-1])
+        kernel = _distances.pick(_seconds(pieces))
+        _share(
+            lambda part: kernel(surface, self.coordinates, pieces[part], poses, places[part], found), pieces
+        )
+        return found
+
+    def _pieces(self) -> tuple[Integers, Integers]:
+        """Rows of (start, size, set), and each set's first row."""
+        counts = np.maximum((self.sizes + (_PIECE - 1)) // _PIECE, 1)
+        owners, ranks = _enumerate(counts)
+        sizes = np.minimum(self.sizes[owners] - ranks * _PIECE, _PIECE)
+        return np.column_stack(
+            [self.starts[owners] + ranks * _PIECE, sizes, owners]
+        ), counts.cumsum() - counts
+
+
+def gather(
+    columns: Sequence[Numbers], weights: Floats | None, sizes: Integers, units: Units | None = None
+) -> Cloud:
+    """The cloud whose sets are consecutive runs of `sizes` rows. By default, each set gets units that suit it."""
+    count = len(columns[0].values)
+    starts = sizes.cumsum() - sizes
+    coordinates = np.empty((len(columns), count + WIDTH))
+    coordinates[:, count:] = 0.0
+    base = (
+        np.array([column.take(starts.clip(max=count - 1)).floats() for column in columns])
+        if units is None
+        else units.base
+    )
+    axes = coordinates[:, :count]
+
+    def each_point(values: Floats) -> Floats:
+        return values.repeat(sizes) if len(sizes) > 1 else values
+
+    def shift(axis: int) -> Any:
+        high, low = columns[axis].exact()
+        with np.errstate(all="ignore"):
+            np.subtract(high, each_point(base[axis]), out=axes[axis])
+        if low is not None:
+            axes[axis] += low
+        if units is None:
+            line = coordinates[axis]
+            return np.maximum(np.maximum.reduceat(line, starts), -np.minimum.reduceat(line, starts))
+        return None
+
+    reaches = map_threads(shift, range(len(axes))) if count > _TASK else list(map(shift, range(len(axes))))
+    units = units or Units(base, power_of_two(np.max(reaches, axis=0)))
+    axes *= each_point(1.0 / units.scale)
+    roots = _UNWEIGHTED if weights is None else np.sqrt(np.pad(weights, (0, WIDTH)))
+    return Cloud(coordinates, roots, starts, sizes, units)
+
+
+def power_of_two(sizes: Floats) -> Floats:
+    return np.ldexp(1.0, np.frexp(sizes)[1].clip(-1022, 1023))
+
+
+def _enumerate(counts: Integers) -> tuple[Integers, Integers]:
+    """For counts [2, 1]: the owners [0, 0, 1] and the ranks [0, 1, 0]."""
+    owners = np.arange(len(counts)).repeat(counts)
+    return owners, np.arange(len(owners)) - (counts.cumsum() - counts)[owners]
+
+
+def _seconds(pieces: Integers) -> float:
+    return len(pieces) * 5e-5 + pieces[:, 1].sum() * 3e-8
+
+
+def _share(run: Callable[[slice], None], pieces: Integers) -> None:
+    length = max(1, _TASK * len(pieces) // (1 + pieces[:, 1].sum()))
+    map_threads(run, [slice(first, first + length) for first in range(0, len(pieces), length)])
+
+
+def _padded(size: int) -> int:
+    return max(WIDTH, (size + WIDTH - 1) // WIDTH * WIDTH)
+
+
+def _load_points(x: Floats, y: Floats, z: Floats, solid: bool, at: int, count: int) -> tuple[Lanes, ...]:
+    return load(x, at, count), load(y, at, count), load(z, at, count) if solid else spread(0.0)
+
+
+@Kernel
+def _products(
+    surface: int,
+    coordinates: Floats,
+    roots: Floats,
+    pieces: Integers,
+    poses: Floats,
+    chosen: Integers,
+    counting: Floats,
+    sums: Floats,
+) -> None:
+    xs, ys, zs, solid = coordinates[0], coordinates[1], coordinates[-1], len(coordinates) == 3
+    block = np.empty(len(chosen) * _PIECE)
+    for piece in range(len(pieces)):
+        start, size, pose = pieces[piece, 0], pieces[piece, 1], poses[pieces[piece, 2]]
+        padded = _padded(size)
+        count = step(padded)
+        for at in range(0, padded, count):
+            x, y, z = _load_points(xs, ys, zs, solid, start + at, count)
+            u, v, w = to_frame(pose, x, y, z)
+            row = terms(surface, pose, u, v, w)
+            root = load(roots, start + at, count) if len(roots) else spread(1.0)
+            belongs = (load(counting, at, count) < size) & (root > 0.0)
+            for i in range(len(chosen)):
+                store(block, i * _PIECE + at, count, where(belongs, row[chosen[i]] * root, 0.0))
+        for i in range(len(chosen)):
+            for j in range(i + 1):
+                running = spread(0.0)
+                for at in range(0, padded, count):
+                    running = running + load(block, i * _PIECE + at, count) * load(
+                        block, j * _PIECE + at, count
+                    )
+                sums[piece, i, j] = sums[piece, j, i] = total(running)
+
+
+@Kernel
+def _distances(
+    surface: int, coordinates: Floats, pieces: Integers, poses: Floats, places: Integers, found: Floats
+) -> None:
+    xs, ys, zs, solid = coordinates[0], coordinates[1], coordinates[-1], len(coordinates) == 3
+    block = np.empty(_PIECE)
+    for piece in range(len(pieces)):
+        start, size, pose = pieces[piece, 0], pieces[piece, 1], poses[pieces[piece, 2]]
+        padded = _padded(size)
+        count = step(padded)
+        for at in range(0, padded, count):
+            x, y, z = _load_points(xs, ys, zs, solid, start + at, count)
+            u, v, w = to_frame(pose, x, y, z)
+            store(block, at, count, offset(surface, pose, u, v, w)[0])
+        target = found[places[piece] :]
+        for k in each(size):
+            target[k] = block[k]
