@@ -1,10 +1,12 @@
 """What the cells of one column mean, whether they come from a list, a frame, a workbook or a text file."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Sequence
 from decimal import Decimal
 from fractions import Fraction
+from functools import lru_cache
 from numbers import Number
 from typing import Any, Literal, NamedTuple
 
@@ -17,6 +19,7 @@ from kaiki.tables.dates import date_text, is_date, read_date
 from kaiki.tables.table import Kind
 
 _RECOVERED_DIGITS = 15
+_MOST_LONG_DECIMALS = 5000  # in a longer column, more than 15 digits mean the nearest float
 _LARGEST_INTEGER = 2**63 - 1
 
 
@@ -83,19 +86,26 @@ def _is_code(text: str) -> bool:
 
 def cell_text(cell: Any) -> str:
     if isinstance(cell, float):
-        return repr(cell).removesuffix(".0")
-    moment = None if isinstance(cell, str) else read_date(cell, "")
+        return repr(float(cell)).removesuffix(".0")
+    moment = None if isinstance(cell, str | int) else read_date(cell, "")
     return str(cell) if moment is None else date_text(moment)
 
 
 def cell_kind(cell: Any) -> Kind:
+    if isinstance(cell, str):
+        return _text_kind(cell) if len(cell) < 400 else "text"
     if Style().is_blank(cell):
         return "empty"
-    if isinstance(cell, str) and spelling.is_number(cell):
-        return "number"
     if isinstance(cell, Number | np.bool) and not isinstance(cell, complex | np.timedelta64):
         return "number"
     return "date" if is_date(cell) else "text"
+
+
+@lru_cache(4096)
+def _text_kind(text: str) -> Kind:
+    if spelling.is_missing(text):
+        return "empty"
+    return "number" if spelling.is_number(text) else "date" if is_date(text) else "text"
 
 
 def column_kind(cells: Sequence[Any], style: Style) -> Kind:
@@ -103,6 +113,25 @@ def column_kind(cells: Sequence[Any], style: Style) -> Kind:
     counts = Counter(cell_kind(cell) for cell in cells if not style.is_blank(cell))
     kinds: tuple[Literal["number", "date", "text"], ...] = ("number", "date", "text")
     return max(kinds, key=counts.__getitem__) if counts else "empty"
+
+
+def plain_numbers(cells: Sequence[Any], mark: str | None) -> Numbers | None:
+    """A file's cells as numbers, quickly, if none of them needs the rules."""
+    types = set(map(type, cells))
+    if float in types and types <= {float, str} and {c for c in cells if type(c) is str} <= {""}:
+        return Numbers(np.array([math.nan if cell == "" else cell for cell in cells]), typed=True)
+    text = "\n".join(cells) if types == {str} else "?"
+    if not re.fullmatch(rf"[-+0-9eE \n{mark or ''}]*", text) or text.count("\n") >= len(cells):
+        return None
+    is_whole = not re.search("[.,eE]", text)
+    has_blanks = "" in cells
+    if (len(cells) <= _MOST_LONG_DECIMALS or (is_whole and has_blanks)) and re.search("[0-9.,]{16}", text):
+        return None
+    texts = [cell or "nan" for cell in text.replace(",", ".").split("\n")]
+    try:
+        return Numbers(np.array(texts, np.int64 if is_whole and not has_blanks else float), typed=True)
+    except (ValueError, OverflowError):
+        return None
 
 
 def read_numbers(cells: Sequence[Any], style: Style) -> tuple[Numbers, list[int]]:

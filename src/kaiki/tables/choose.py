@@ -9,6 +9,7 @@ from kaiki.tables.table import Table
 
 def numeric_columns(table: Table, taken: Sequence[str] = ()) -> list[str]:
     """The columns of numbers or dates, apart from those that already have a role."""
+    taken = [*taken, table.row_names or ""]
     return [name for name in table.names if name not in taken and table.kind(name) in ("number", "date")]
 
 
@@ -36,6 +37,8 @@ def choose_xy(
         raise DataError("tables.too_few_numeric", numeric=len(free + xs + ys), names=list(table.names))
     # Dates stand aside when the numbers are enough; otherwise they are x, wherever they are.
     picked = numbers if len(numbers) == wanted else sorted(free, key=numbers.__contains__)
+    if [name.lower() for name in picked] == ["y", "x"]:
+        picked.reverse()
     xs, ys = xs or picked[:1], ys or picked[-1:]
     if len(picked) > wanted:
         words = [*table.paths[:1], *(word for name in xs for word in ("-x", name)), "-y", ys[0]]

@@ -1,24 +1,34 @@
 """The part that all tables share: turning the columns of a source into numbers and labels."""
 
 from abc import abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, TypeAlias
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import lru_cache
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from kaiki.errors import DataError
 from kaiki.messages import Message
+from kaiki.numeric.lanes import Floats
 from kaiki.numeric.numbers import Numbers
 from kaiki.tables.cells import Style, cell_kind, cell_text, column_kind, read_dates, read_numbers
-from kaiki.tables.dates import possible_orders
+from kaiki.tables.dates import ORDERS, possible_orders
 from kaiki.tables.labels import factorize, relabel
 from kaiki.tables.options import DEFAULTS, Options
 from kaiki.tables.spelling import decimal_mark
 from kaiki.tables.table import Batch, Kind, Labels, Table
 from kaiki.tables.time_axis import TimeAxis, read_moment
 
-Raw: TypeAlias = Numbers | Labels | NDArray[Any] | Sequence[Any]
+
+class Partial(NamedTuple):
+    """The numbers that a faster reader was sure of, and the cells that it left."""
+
+    numbers: Numbers
+    rest: Labels
+
+
+Raw: TypeAlias = Numbers | Labels | Partial | NDArray[Any] | Sequence[Any]
 """Part of a column, as its source has it: numbers, coded cells, an array, or cells of any kind."""
 Chunk: TypeAlias = tuple[range, Mapping[str, Raw]]
 
@@ -32,6 +42,7 @@ class ColumnTable(Table):
         self._kinds: dict[str, Kind] = {}
         self._styles: dict[str, Style] = {}
         self._axes: dict[str, TimeAxis] = {}
+        self._date_orders: dict[str, tuple[list[str], str]] = {}
         self._invalid: dict[str, dict[int, tuple[int, Message]]] = {}
 
     @abstractmethod
@@ -100,17 +111,32 @@ class ColumnTable(Table):
                 self._refuse(name, raw, rows, np.flatnonzero(~np.isnat(dates)))
                 return Numbers(np.full(len(rows), np.nan))
             return axis.numbers(dates)
-        numbers = native_numbers(raw)
-        if numbers is None:
-            codes, cells = raw if isinstance(raw, Labels) else factorize(raw)
-            numbers, odd = read_numbers([*cells, None] if codes.min() < 0 else cells, self.style(name))
-            self._refuse(name, raw, rows, np.flatnonzero(np.isin(codes, odd)) if odd else odd)
-            numbers = numbers.take(codes)
+        numbers, odd = self._read(name, raw)
+        self._refuse(name, raw.rest if isinstance(raw, Partial) else raw, rows, odd)
+        return numbers
+
+    def _read(self, name: str, raw: Raw) -> tuple[Numbers, Any]:
+        """The numbers, and the positions of the cells that are neither numbers nor blank."""
+        odd: Any = ()
+        if isinstance(raw, Partial):
+            rest, odd = self._read(name, raw.rest)
+            is_left = raw.rest.codes >= 0
+            high, low = raw.numbers.exact() if rest.low is not None else (raw.numbers.values, None)
+            low = None if low is None else np.where(is_left, rest.low, low)  # type: ignore[arg-type]
+            numbers = Numbers(np.where(is_left, rest.values, high), low, typed=True)
+        elif (native := native_numbers(raw)) is not None:
+            numbers = native
+        else:
+            codes, cells = _coded(raw)
+            numbers, odd = read_numbers(
+                [*cells, None] if codes.min(initial=0) < 0 else cells, self.style(name)
+            )
+            numbers, odd = numbers.take(codes), np.flatnonzero(np.isin(codes, odd)) if odd else odd
         if self.options.missing:
             own = [value for value in self.style(name).missing if isinstance(value, float)]
             dtype = numbers.values.dtype if numbers.values.dtype.kind == "f" else float
             numbers = blanked(numbers, np.isin(numbers.values, np.array(own, dtype)))
-        return numbers
+        return numbers, odd
 
     def _dates(self, name: str, raw: Raw, rows: range, order: str | None) -> NDArray[Any]:
         if isinstance(raw, np.ndarray) and raw.dtype.kind in "Mm":
@@ -131,7 +157,10 @@ class ColumnTable(Table):
         if kind == "date" and str in types:
             orders = self._orders(name)[0]
             kind, order = "date" if len(orders) == 1 else "text", orders[0]
-        return relabel(labels, lambda cell: style.label(cell, kind, order))
+        return relabel(
+            labels,
+            _labeller(style, kind, order) if types <= {str} else lambda cell: style.label(cell, kind, order),
+        )
 
     def _refuse(self, name: str, raw: Raw, rows: range, odd: Any) -> None:
         """Raises for the first of the cells that can't be read, or counts them if they are to be skipped."""
@@ -148,17 +177,41 @@ class ColumnTable(Table):
         self._invalid.setdefault(name, {})[rows.start] = len(odd), first
 
     def _orders(self, name: str) -> tuple[list[str], str]:
-        if self.options.date_order:
-            return [self.options.date_order], ""
+        if self.options.date_order in ORDERS:
+            return [self.options.date_order], "any"
         if name not in self._date_orders:
             found = possible_orders(cells_of(self.sample(name), SAMPLE_SIZE))
             if len(found[0]) > 1:
                 chunks = self.chunks((), [name])
                 found = possible_orders(cell for _, raws in chunks for cell in _coded(raws[name]).levels)
-            self._date_orders = {**self._date_orders, name: found}
+            self._date_orders[name] = found
         return self._date_orders[name]
 
-    _date_orders: Mapping[str, tuple[list[str], str]] = {}
+    def known_order(self, name: str) -> str | None:
+        orders = self._date_orders.get(name, ([], ""))[0]
+        return (
+            self.options.date_order
+            if self.options.date_order in ORDERS
+            else orders[0]
+            if len(orders) == 1
+            else None
+        )
+
+    def settle(self, numbers: Sequence[str], labels: Sequence[str] = ()) -> None:
+        super().settle(numbers)
+        for name in labels:
+            if self.kind(name) == "date":
+                self._orders(name)
+
+    def follow(self, whole: "ColumnTable") -> None:
+        """Takes over what was decided for a table of which this is a part."""
+        self._kinds |= whole._kinds
+        self._axes |= whole._axes
+        self._date_orders |= whole._date_orders
+
+    def readable(self, name: str, raw: Raw) -> Floats:
+        """The column's numbers, with NaN for whatever is not one."""
+        return self._read(name, raw)[0].floats()
 
     def _lay_axis(self, name: str) -> TimeAxis:
         orders, doubtful = self._orders(name)
@@ -168,7 +221,7 @@ class ColumnTable(Table):
         if len(orders) > 1:
             choices = [f"--date-order {order}" for order in orders]
             raise DataError("tables.ambiguous_date", column=name, cell=doubtful, choices=choices)
-        order = orders[0] if doubtful or self.options.date_order else None
+        order = orders[0] if doubtful else None
         if given:
             return given._replace(order=order)
         firsts = []
@@ -182,6 +235,12 @@ class ColumnTable(Table):
             origin = read_moment(self.options.time_origin, order, origin)
         unit = self.options.time_unit or ("days" if origin.dtype.kind == "M" else "seconds")
         return TimeAxis(origin, unit, order)
+
+
+@lru_cache(8)
+def _labeller(style: Style, kind: Kind, order: str) -> Callable[[Any], Any]:
+    """Remembers, because each batch of a large file brings the same labels again."""
+    return lru_cache(1 << 16, typed=True)(lambda cell: style.label(cell, kind, order))
 
 
 def native_numbers(raw: Raw) -> Numbers | None:

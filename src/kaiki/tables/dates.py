@@ -8,22 +8,20 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from kaiki.tables.spelling import plain
+from kaiki.tables.spelling import ERAS, plain
 
 Moment: TypeAlias = "np.datetime64[Any] | np.timedelta64[Any]"
 """A date, or a time with no date."""
 
 ORDERS = ("dmy", "mdy", "ymd")
-_ERAS = {"明治": 1867, "大正": 1911, "昭和": 1925, "平成": 1988, "令和": 2018}
-_ERAS |= dict(zip("MTSHR", _ERAS.values())) | {name[0]: year for name, year in _ERAS.items()}
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 
-_ERA = f"(?P<era>{'|'.join(_ERAS)}) ?"
+_ERA = f"(?P<era>{'|'.join(ERAS)}) ?"
 _NAMED = rf"(?P<m>(?i:{'|'.join(_MONTHS)}))(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?\.?"
 _DAYS = (
     r"(?P<y>\d{4})(?P<s>[-/.]) ?(?P<m>\d\d?)(?P=s) ?(?P<d>\d\d?)",
     r"(?P<y>\d{4})[-/](?P<m>\d\d?)",
-    r"(?P<y>\d{4})(?P<m>\d\d)(?P<d>\d\d)(?=T)",
+    r"(?P<y>(?:1[89]|2[01])\d\d)(?P<m>\d\d)(?P<d>\d\d)",
     r"(?P<a>\d\d?)(?P<s>[-/.]) ?(?P<b>\d\d?)(?P=s) ?(?P<c>\d{4}|\d\d?)",
     r"(?P<m>\d\d?)/(?P<y>\d{4})",
     r"(?P<y>\d{4}) ?年(?: ?(?P<m>\d\d?) ?月(?: ?(?P<d>\d\d?) ?日)?)?",
@@ -48,6 +46,8 @@ def _patterns() -> tuple[list[re.Pattern[str]], re.Pattern[str]]:
 
 def read_date(cell: Any, order: str) -> "Moment | None":
     """The date or time that a cell holds. `order` matters only to spellings such as 01/02/2024."""
+    if type(cell) in (int, float) and 18_000_000 < cell < 22_000_000 and cell % 1 == 0:
+        cell = str(int(cell))
     if isinstance(cell, str):
         try:
             return _spelled(plain(cell), order) if len(cell) < 64 else None
@@ -83,7 +83,7 @@ def possible_orders(cells: Iterable[Any]) -> tuple[list[str], str]:
 
 
 def _spelled(text: str, order: str) -> "Moment | None":
-    if not re.search(r"\d[-/.:年時T ]|元年|\d{4}", text):
+    if not re.search(r"\d[-/.:]\d|[\d元] ?[年時]|\d{4}|\d[-. ]+[A-Z\d]", text):
         return None
     text = re.sub(_WEEKDAY, " ", text).strip()
     for pattern in _patterns()[0]:
@@ -100,7 +100,7 @@ def _day(parts: dict[str, Any], order: str) -> datetime:
             raise ValueError
     year = int(parts["y"].replace("元", "1"))
     if "era" in parts:
-        year += _ERAS[parts["era"]]
+        year += ERAS[parts["era"]]
     elif len(parts["y"]) == 2:
         year += 2000 if year < 50 else 1900
     month = parts["m"] or "1"

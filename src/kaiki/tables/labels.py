@@ -1,5 +1,7 @@
 """Turns a column into codes and levels."""
 
+import os
+import sys
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
@@ -9,6 +11,15 @@ from numpy.typing import NDArray
 from kaiki.tables.table import Labels
 
 _WORTH_POLARS = 200_000
+_forked_with_polars: list[bool] = []
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=lambda: _forked_with_polars.append("polars" in sys.modules))
+
+
+def can_use_polars() -> bool:
+    """Polars hangs in a process that was forked after it had started its threads."""
+    return not any(_forked_with_polars)
 
 
 def factorize(cells: Any) -> Labels:
@@ -19,7 +30,7 @@ def factorize(cells: Any) -> Labels:
         levels, codes = np.unique(cells, return_inverse=True)
         return Labels(codes, levels.tolist() if cells.dtype.char in "dg" else list(levels))
     cells = cells.tolist() if isinstance(cells, np.ndarray) else cells
-    if len(cells) > _WORTH_POLARS and set(map(type, cells)) <= {str, type(None)}:
+    if len(cells) > _WORTH_POLARS and can_use_polars() and set(map(type, cells)) <= {str, type(None)}:
         import polars as pl
 
         return of_polars(pl.Series(cells, dtype=pl.String))

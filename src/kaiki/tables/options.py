@@ -17,7 +17,7 @@ SECONDS_IN = {
     "months": 2_629_800,
     "years": 31_557_600,
 }
-CHOICES = {"decimal": (".", ","), "date_order": ("dmy", "mdy", "ymd"), "time_unit": tuple(SECONDS_IN)}
+CHOICES = {"decimal": (".", ","), "date_order": ("dmy", "mdy", "ymd", "none"), "time_unit": tuple(SECONDS_IN)}
 
 
 class Options(NamedTuple):

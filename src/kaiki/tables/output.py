@@ -13,7 +13,7 @@ from typing import IO, TYPE_CHECKING, Any, TypeAlias
 import numpy as np
 
 from kaiki.errors import DataError, UsageError
-from kaiki.tables.labels import factorize
+from kaiki.tables.labels import can_use_polars, factorize
 from kaiki.tables.table import Labels
 
 if TYPE_CHECKING:
@@ -79,7 +79,7 @@ def _write_csv(file: IO[bytes], batches: Iterator[Columns]) -> None:
     _write_lines(file, [[_inert(name) for name in first]])
     for batch in chain([first], batches):
         columns = {name: _safe(cells) for name, cells in batch.items()}
-        if sum(map(_length, columns.values())) > _CELLS_WORTH_POLARS:
+        if sum(map(_length, columns.values())) > _CELLS_WORTH_POLARS and can_use_polars():
             to_polars(columns).write_csv(file, include_header=False)
         else:
             _write_lines(file, zip(*map(_listed, columns.values())))

@@ -1,7 +1,7 @@
 """How people spell numbers and missing values. Every reader goes by these rules."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cache
 
 # Only changes of width. NFKC would also turn 10² into 102.
@@ -40,8 +40,12 @@ _MISSING = {word.lower() for word in ABSENT} | {
 _WORDS = {"true": "1", "false": "0", "∞": "inf", "-∞": "-inf"} | {
     sign + word: sign + "inf" for sign in ("", "+", "-") for word in ("inf", "infinity")
 }
+_SIMPLE = re.compile(r" ?-?[0-9]+(?:[.,][0-9]+)?")
 _CURRENCY = r"(?:(?:US|R)?\$|[¥\\€£₩₹円]|USD|EUR|JPY|GBP|CHF)"  # CP932 stores ¥ as a backslash
-_OTHER_MARK = {".": ",", ",": "."}
+ERAS = {"明治": 1867, "大正": 1911, "昭和": 1925, "平成": 1988, "令和": 2018}
+ERAS |= dict(zip("MTSHR", ERAS.values())) | {name[0]: year for name, year in ERAS.items()}
+OTHER_MARK = {".": ",", ",": "."}
+_ENOUGH_VOTES = 10
 _PLACES = {"%": 2, "‰": 3}
 
 
@@ -56,7 +60,7 @@ def is_missing(text: str) -> bool:
 
 def grouped_digits(mark: str) -> str:
     """The pattern of a whole number with thousands separators, in threes or in the Indian way."""
-    other = re.escape(_OTHER_MARK[mark])
+    other = re.escape(OTHER_MARK[mark])
     return rf"[1-9][0-9]{{0,2}}(?:[{other} '][0-9]{{3}})+|[1-9][0-9]?(?:{other}[0-9]{{2}})+{other}[0-9]{{3}}"
 
 
@@ -75,7 +79,7 @@ def read_number(text: str, mark: str) -> str | None:
     text = plain(text)
     match = _number(mark).fullmatch(text) if len(text) < 400 else None
     if not match or not (match["whole"] or match["fraction"]):
-        return _WORDS.get(text.lower())
+        return _WORDS.get(text.lower()) or _year(text)
     signs = "".join(filter(None, match.group("before", "between", "inner", "after")))
     if signs not in ("", "+", "-", "▲", "△", "()"):
         return None
@@ -86,15 +90,46 @@ def read_number(text: str, mark: str) -> str | None:
     return f"{number}e{exponent}" if exponent else number
 
 
+def _year(text: str) -> str | None:
+    """2024年 and 令和6年度 count years, as 2024 does."""
+    match = "年" in text and re.fullmatch(
+        rf"(?:({'|'.join(ERAS)}) ?([0-9][0-9]?|元)|([0-9]{{4}})) ?年度?", text
+    )
+    return (match[3] or str(ERAS[match[1]] + int(match[2].replace("元", "1")))) if match else None
+
+
 def is_number(text: str) -> bool:
-    return any(read_number(text, mark) for mark in ".,")
+    return bool(_SIMPLE.fullmatch(text)) or any(read_number(text, mark) for mark in ".,")
 
 
 def decimal_mark(texts: Iterable[str]) -> str | None:
     """The mark shown by most of the cells that can be read only one way, such as 1,5 or 1,200.5."""
     votes = 0
     for text in texts:
-        text = plain(text)
-        if "." in text or "," in text:
+        if "." in text or "," in text or not text.isascii():
             votes += bool(read_number(text, ".")) - bool(read_number(text, ","))
+        if abs(votes) > _ENOUGH_VOTES:
+            break
     return "." if votes > 0 else "," if votes else None
+
+
+def likely_mark(
+    texts: Sequence[str], shown: str | None, separator: str | None, is_japanese: bool
+) -> str | None:
+    """A column's decimal mark, given the one that its table shows. None leaves cells like 1,200 in doubt."""
+    if shown == "." or (is_japanese and not shown):
+        return "."
+    text = "\n".join(map(plain, texts))
+    commas, points = (
+        len(re.findall(rf"(?m)(?<![\d.,])[1-9]\d?\d?[{mark}]\d{{3}}(?![\d.,])", text)) for mark in ",."
+    )
+    # 980 among 1,200 and 1,350 is a number too short to need a separator.
+    has_hundreds = re.search(r"(?m)^\D*\d{3}\D*$", text) and not re.search(r"\d{4}", text)
+    if shown:
+        is_lone_slip = commas >= 4 and text.count(",") == commas + 1 and (has_hundreds or separator == ",")
+        return None if is_lone_slip else shown
+    if separator in (",", None) or (commas and has_hundreds and not points):
+        return "."
+    if separator == ";":
+        return "," if points and has_hundreds and not commas else None
+    return None if commas or (points and has_hundreds) else "."

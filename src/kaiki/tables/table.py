@@ -58,6 +58,8 @@ class Table(ABC):
     """Distinct, and as the user wrote them."""
     paths: Sequence[str] = ()
     """The files that it reads, which no output may replace."""
+    row_names: str | None = None
+    """A first column with no name, as pandas and R write. It is never chosen by default."""
     row_count: int | None = None
     """How many data rows there are, where that is known without a pass."""
 
@@ -84,8 +86,13 @@ class Table(ABC):
         """The order of levels that a categorical column declares. Some may never occur."""
         return None
 
+    def settle(self, numbers: Sequence[str], labels: Sequence[str] = ()) -> None:
+        """Decides what takes the whole table to decide about these columns, such as their time axes."""
+        for name in numbers:
+            self.time_axis(name)
+
     def parts(self) -> Sequence["Table"]:
-        """Picklable tables that hold these rows between them, each counting its own from 0."""
+        """Picklable tables that share these rows, each counting its own from 0. Call `settle` first."""
         return [self]
 
     def notices(self) -> list[Message]:

@@ -1,0 +1,54 @@
+"""Makes column names from one or several header rows."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from kaiki.tables.cells import cell_text
+from kaiki.tables.sheet import Row, filled
+from kaiki.tables.spelling import plain
+
+_UNIT = re.compile(
+    r"[(\[【].*[)\]】]|[-%‰°℃¥$€]|°?[CFK]|単位.*|units?|[千万億]*[円人個件台年月日歳点度回秒分]|時間"
+    r"|(?:[kMGdcmµμunph]?(?:[mgsAVWNJLlΩ]|Hz|Pa|mol|eV|Wh|ohm)|sec|min|h|days?|years?|deg|rad|ppm|dB|yen|USD|EUR)"
+    r"(?:\^?-?[23²³])?(?:[/·*].{1,8})?"
+)
+
+
+def is_units(row: Row) -> bool:
+    return all(_UNIT.fullmatch(plain(cell_text(cell))) for cell in filled(row))
+
+
+def column_names(rows: Sequence[Row], width: int) -> tuple[list[str], list[list[str]]]:
+    """Each column's name ("" if it has none), and the other names that its header cells give it.
+
+    The names come from the most telling row. The other rows only set repeated names apart.
+    """
+    texts = [[" ".join(cell_text(cell).split()) for cell in [*row, *[""] * width][:width]] for row in rows]
+    if not texts:
+        return [""] * width, [[]] * width
+    candidates = [0] + [level for level in range(1, len(texts)) if not is_units(texts[level])]
+    main = max(reversed(candidates), key=lambda level: len(set(texts[level]) - {""}))
+    for level in range(min(main + 1, len(texts) - 1)):
+        _spread_merged(texts[level], texts[level + 1 :])
+    columns = list(zip(*texts))
+    names = [cells[main] or next(filter(None, reversed(cells)), "") for cells in columns]
+    levels = [{main} for _ in names]
+    for level in [*range(main + 1, len(texts)), *reversed(range(main))]:
+        variants = Counter(name for name, _ in set(zip(names, texts[level])))
+        for column, name in enumerate(names):
+            if variants[name] > 1:
+                levels[column].add(level)
+                names[column] = _joined([columns[column][used] for used in sorted(levels[column])])
+    return names, [[*cells, _joined(cells), _joined(cells[main:])] for cells in columns]
+
+
+def _spread_merged(row: list[str], below: Sequence[list[str]]) -> None:
+    """A cell merged over several columns is saved in the first of them alone."""
+    for column in range(1, len(row)):
+        if not row[column] and any(lower[column] and lower[column - 1] for lower in below):
+            row[column] = row[column - 1]
+
+
+def _joined(cells: Sequence[str]) -> str:
+    return " ".join(filter(None, dict.fromkeys(cells)))

@@ -1,0 +1,81 @@
+"""A grid of cells, before anything is known of its layout."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import Any, TypeAlias
+
+from kaiki.messages import Message
+from kaiki.tables.cells import cell_kind
+
+Row: TypeAlias = Sequence[Any]
+
+MOST_COLUMNS = 20_000
+_CELLS_WEIGHED = 40
+_ROWS_WEIGHED = 100
+
+
+class Sheet:
+    encoding: str | None = None
+    separator: str | None = None
+    notices: Sequence[Message] = ()
+    title: str | None = None
+    """Its name in a workbook."""
+    titles: Sequence[str] = ()
+
+    def __init__(self, name: str, head: list[Row], whole: bool = True) -> None:
+        self.name = name
+        self.head = head
+        """The first rows. Blank cells are empty strings."""
+        self.whole = whole
+        """Whether `head` is all there is."""
+
+    def rest(self) -> Iterator[tuple["bytes | list[Row]", float]]:
+        """What follows the head, as blocks of UTF-8 and then the last rows, each with the share read."""
+        return iter(())
+
+    def split(self, block: bytes) -> list[Row]:
+        raise NotImplementedError
+
+
+def is_empty(cell: Any) -> bool:
+    return isinstance(cell, str) and not cell.strip()
+
+
+def filled(row: Row) -> list[Any]:
+    return [cell for cell in row if not is_empty(cell)]
+
+
+def extent(row: Row) -> int:
+    """The row's length without its trailing empty cells."""
+    return next((end for end in range(len(row), 0, -1) if not is_empty(row[end - 1])), 0)
+
+
+def is_value(cell: Any) -> bool:
+    return cell_kind(cell) in ("number", "date")
+
+
+def is_word(cell: Any) -> bool:
+    """Text that is no attempt at a number, as <0.5 and 12o are."""
+    return cell_kind(cell) == "text" and not re.match(r"\s*[-+−▲<>≤≥≦≧＜＞~≈]?\s*\.?\d.{0,12}$", str(cell))
+
+
+def weight(row: Row) -> float:
+    """How much a row looks like data: its count of values, times their share of its cells."""
+    kinds = Counter(map(cell_kind, filled(row)[:_CELLS_WEIGHED]))
+    values = kinds["number"] + kinds["date"]
+    return values and values**2 / (values + kinds["text"])
+
+
+def spread(rows: Sequence[Any], count: int = _ROWS_WEIGHED) -> Sequence[Any]:
+    """Up to `count` of the rows. The step is odd, so that it doesn't land on every other, blank, line."""
+    return rows[:: (len(rows) // count + 1) | 1] if len(rows) > count else rows
+
+
+def main_width(rows: Sequence[Row]) -> tuple[int, float]:
+    """The number of cells in the rows that hold the data, and the weight of those rows."""
+    weights: dict[int, float] = {}
+    for row in reversed(rows):
+        if filled(row):
+            weights[len(row)] = weights.get(len(row), 0.0) + weight(row) + 1e-6
+    return max(weights.items(), key=lambda item: item[1], default=(0, 0.0))

@@ -1,0 +1,208 @@
+"""Text files as sheets: their encoding, their separator, and their rows."""
+
+import codecs
+import csv
+import io
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import chain
+
+from kaiki.errors import DataError, UsageError
+from kaiki.tables.options import Options
+from kaiki.tables.sheet import Row, Sheet, filled, is_value, main_width, spread
+from kaiki.tables.source import Source
+
+LONGEST_LINE = 1 << 24
+SMALL_FILE = 1 << 20
+"""Up to this size, the csv module is done before Polars could be imported."""
+BLOCK_SIZE = 1 << 22
+HEAD_LINES = 1000
+TAIL_LINES = 100
+
+_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "cp932", "cp1252"]
+_KEEP_ASCII = ("utf-8", "utf-8-sig", "cp932", "cp1252")
+# Commas and spaces also occur within numbers and names, so they count for less. The first wins a tie.
+_SEPARATORS = {"\t": 1.6, ";": 1.6, "|": 1.2, ",": 1.0, "，": 1.0, "、": 1.0, " ": 0.9}
+_SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
+_SPACED_CELL = re.compile(r'"([^"]*)"(?!\S)|([^\W\d]\S*\s[(\[][^\d\s()\[\]][^\s]*[)\]](?!\S)|\S+)')
+_END = "\x00"
+
+
+class TextSheet(Sheet):
+    encoding: str
+    separator: str
+
+    def __init__(self, source: Source, options: Options, small: int) -> None:
+        self.source, self.name = source, source.name
+        self.encoding = _encoding(source, options.encoding)
+        self._tail_lines = TAIL_LINES + (options.footer or 0)
+        start, whole = b"", True
+        for block, _ in self._blocks(small + 1):
+            start += block
+            if len(start) > small and start.count(b"\n") > 2 * self._tail_lines + (options.skip or 0):
+                whole = False
+                break
+        if not whole:
+            lines = min(HEAD_LINES + (options.skip or 0), start.count(b"\n") - self._tail_lines)
+            start = start[: _record_end(start, len(start) - len(start.split(b"\n", lines)[-1]))]
+        self._head_size = len(start)
+        text = start.decode().replace("\ufeff", "").rstrip("\x1a")
+        if re.search("[\x00-\x08]", text):
+            raise DataError("tables.binary", file=self.name)
+        declared = re.match(r'"?sep=(.)"?\1*\r?\n', text, re.IGNORECASE)
+        self.separator = _given_separator(options) or (declared and declared[1]) or self._guess(text, options)
+        super().__init__(source.name, self._rows(text), whole)
+        if declared:
+            self.head[0] = []
+
+    def rest(self) -> Iterator[tuple[bytes | list[Row], float]]:
+        skip, held = self._head_size, b""
+        for block, share in self._blocks(BLOCK_SIZE):
+            block, skip = block[skip:], max(skip - len(block), 0)
+            if held and _last_lines(block, self._tail_lines):
+                yield held, share
+                held = b""
+            held += block
+        cut = _record_end(held, _last_lines(held, self._tail_lines))
+        if cut:
+            yield held[:cut], 1.0
+        yield self.split(held[cut:].rstrip(b"\x1a")), 1.0
+
+    def split(self, block: bytes) -> list[Row]:
+        return self._rows(block.decode().replace("\ufeff", ""))
+
+    def _rows(self, text: str) -> list[Row]:
+        rows: list[Row] = []
+        with suppress(csv.Error):  # a cell too long to be one
+            rows.extend(_split(chain(io.StringIO(text, newline=None), [_END]), self.separator))
+        if not rows or rows[-1] != [_END]:
+            start = "".join(rows[-1][-1:] if rows else ()).partition("\n")[0][:30]
+            raise DataError("tables.open_quote", file=self.name, near=start)
+        return rows[:-1]
+
+    def _guess(self, text: str, options: Options) -> str:
+        """The separator that yields the most rows of clean values."""
+        lines = [line for line in text[:SMALL_FILE].splitlines()[options.skip :] if line.strip()]
+        sample = spread([line for line in lines if line[0] != "#"] or lines)
+        scores = {"\t": _score(sample, "\t")}
+        for separator in _SEPARATORS:
+            if separator not in scores and any(
+                separator in line.replace("\t", " ") or "\u3000" in line for line in sample
+            ):
+                scores[separator] = _score(sample, separator)
+        best = max(scores, key=scores.__getitem__)
+        if best == "\t" and len({line.count("\t") for line in sample}) > 1:
+            is_aligned = len({len(line.split()) for line in sample}) == 1 < len(sample[0].split())
+            return " " if is_aligned else best
+        if (
+            best == ","
+            and "," not in lines[0]
+            and all(re.fullmatch(r"\s*-?\d+(,\d+)?\s*", s) for s in sample[1:])
+        ):
+            if not options.decimal and all("," in line for line in sample[1:]):
+                raise DataError("tables.one_or_two_columns", file=self.name, cell=sample[-1].strip())
+            return "\t"
+        return best
+
+    def _blocks(self, size: int) -> Iterator[tuple[bytes, float]]:
+        """The text as UTF-8, cut between rows, and the share of the file that has been read."""
+        held, total = b"", max(self.source.size, 1)
+        for piece, position in self._utf8(size):
+            end = piece.rfind(b"\n") + 1
+            if len(held) > LONGEST_LINE:
+                raise DataError("tables.long_line", file=self.name, limit=LONGEST_LINE >> 20)
+            if not end:
+                held += piece
+                continue
+            block = b"".join([held, memoryview(piece)[:end]])
+            cut = _record_end(block, len(block))
+            held = block[cut:] + piece[end:]
+            yield block[:cut], position / total
+        yield held, 1.0
+
+    def _utf8(self, size: int) -> Iterator[tuple[bytes, int]]:
+        decoder = codecs.getincrementaldecoder(self.encoding)()
+        keeps_ascii, bare_returns = self.encoding in _KEEP_ASCII, None
+        with self.source.open() as (stream, stored):
+            try:
+                while piece := stream.read(size):
+                    if not (keeps_ascii and piece.isascii() and decoder.getstate() == (b"", 0)):
+                        piece = decoder.decode(piece).encode()
+                    if bare_returns is None and (line_end := re.search(rb"\r+\n?|\n", piece)):
+                        bare_returns = not line_end[0].endswith(b"\n") or len(line_end[0]) > 2
+                    if bare_returns:  # Excel for Mac ends lines with CR, and Python on Windows with CR CR LF
+                        piece = piece.replace(b"\r", b"" if line_end and b"\n" in line_end[0] else b"\n")
+                    yield piece, stored.tell()
+                decoder.decode(b"", True)
+            except UnicodeError as error:
+                near = getattr(error, "object", b"")[: getattr(error, "start", 0)][-40:].rpartition(b"\n")[2]
+                place = near.decode(self.encoding, "ignore")
+                raise DataError(
+                    "tables.bad_bytes", file=self.name, encoding=self.encoding, near=place
+                ) from None
+
+
+def _encoding(source: Source, given: str | None) -> str:
+    if given:
+        try:
+            "".encode(given)
+        except (LookupError, ValueError):
+            raise UsageError("tables.unknown_encoding", encoding=given) from None
+        name = codecs.lookup(given).name
+        return "cp932" if name == "shift_jis" else name  # what Windows calls Shift_JIS
+    import chardet
+
+    found = chardet.detect(source.start(200_000), include_encodings=_ENCODINGS, compat_names=False)[
+        "encoding"
+    ]
+    if not found:
+        raise DataError("tables.binary", file=source.name)
+    return "utf-8" if found == "ascii" else codecs.lookup(found).name
+
+
+def _given_separator(options: Options) -> str | None:
+    separator = _SEPARATOR_NAMES.get(options.separator or "", options.separator)
+    if separator is not None and (len(separator) != 1 or separator in '"\r\n\x00'):
+        raise UsageError("tables.bad_separator", separator=separator)
+    return separator
+
+
+def _split(lines: Iterator[str], separator: str) -> Iterator[Row]:
+    if separator != " ":
+        return csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    return (
+        ["".join(cell) for cell in _SPACED_CELL.findall(line)] if re.search(r'["(\[]', line) else line.split()
+        for line in lines
+    )
+
+
+def _score(lines: "list[str] | Row", separator: str) -> float:
+    rows: list[Row] = []
+    for line in lines:
+        with suppress(csv.Error):
+            row = next(_split(iter([line]), separator))
+            # Spaces in a line that has another separator are more likely part of a name.
+            if separator != " " or not re.search("[\t,;]", line) or all(map(is_value, filled(row))):
+                rows.append(row)
+    width, weight = main_width(rows)
+    return weight * (_SEPARATORS[separator] if width > 1 else 0.8)
+
+
+def _last_lines(block: bytes, count: int) -> int:
+    """Where the last `count` lines start, or 0 if there are no more than that."""
+    position = len(block)
+    for _ in range(count + 1):
+        position = block.rfind(b"\n", 0, max(position, 0))
+    return position + 1
+
+
+def _record_end(block: bytes, position: int) -> int:
+    """`position`, which starts a line, or the start of the row if that line is within a quoted cell."""
+    if b'"' not in block:
+        return position
+    start, quotes = position, block.count(b'"', 0, position)
+    while quotes % 2 and start and position - start < 1 << 17:
+        end, start = start, block.rfind(b"\n", 0, start - 1) + 1
+        quotes -= block.count(b'"', start, end)
+    return position if quotes % 2 or not start else start
