@@ -6,7 +6,9 @@ A template names its arguments as `{column}`. `{n:row|rows}` gives "1 row" or "2
 
 import locale
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from importlib import import_module
 from numbers import Integral
 from string import Formatter
@@ -14,6 +16,7 @@ from typing import Any
 
 LANGUAGES = ("en", "ja")
 _LONGEST_LIST = 12
+_spoken: ContextVar[str | None] = ContextVar("language", default=None)
 
 
 class Message:
@@ -65,10 +68,19 @@ class Message:
 
 
 def default_language() -> str:
-    """`KAIKI_LANG`, or else the locale's language."""
+    """The language of `speaking`, or of `KAIKI_LANG`, or else the locale's."""
     settings = (os.environ.get(name) for name in ("KAIKI_LANG", "LC_ALL", "LC_MESSAGES", "LANG"))
-    chosen = next(filter(None, settings), None) or locale.getlocale()[0] or ""
+    chosen = _spoken.get() or next(filter(None, settings), None) or locale.getlocale()[0] or ""
     return "ja" if chosen.lower().startswith("ja") else "en"
+
+
+@contextmanager
+def speaking(lang: str | None) -> Iterator[None]:
+    token = _spoken.set(lang)
+    try:
+        yield
+    finally:
+        _spoken.reset(token)
 
 
 def _flatten(value: Any, lang: str) -> list[Any]:

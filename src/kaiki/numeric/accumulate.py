@@ -62,7 +62,7 @@ class Rows(NamedTuple):
             )
             held.append((high, low))
         scales = np.array([2.0**-exponent for exponent in exponents])
-        origins = origins.reshape(-1, basis.variables)
+        origins = origins.reshape(-1, basis.variables) if origins.size else np.zeros((1, basis.variables))
         return (np.array(sources, np.int64), self.codes, origins, scales, basis.recipe), held
 
 
@@ -124,7 +124,9 @@ def accumulate_about(
         products = packed(len(terms), 0)
         scatter = scatter_products.pick(size * products * 5e-6)
         # Each task has sums of its own, which must stay small beside its share of the work.
-        tasks = min(size * products // _CELLS_A_TASK, size * products // (32 * groups * basis.products), 64)
+        tasks = min(
+            size * products // _CELLS_A_TASK, size * products // (32 * groups * basis.products + 1), 64
+        )
     else:
         dense = sum_products.pick(basis.products * (6e-5 + size * 4e-8))
         tasks = min(size * (basis.variables + basis.products // 16) // _CELLS_A_TASK * 2, size // 2048)
@@ -143,7 +145,7 @@ def accumulate_about(
             sums, count, error = sums[:-1], int(tally[KEPT]), _BLOCK_ERROR
         return Moments(basis, sums, origins, exponents, count, ranges, rounding, error), _tally(tally, part)
 
-    if tasks < 2:
+    if tasks < 2 or not groups:
         return run(range(size))
     return reduce(_merge_tasks, in_waves(run, cut(size, tasks), 16 * groups * basis.products))
 

@@ -48,7 +48,7 @@ class Block(NamedTuple):
 
 def new_block(inputs: Inputs, rows: int) -> Block:
     sources, _, origins, _, recipe = inputs
-    rows = min(padded(rows), max(256, step(4096)))
+    rows = min(padded(max(rows, 1)), max(256, step(4096)))
     slots = 1 + origins.shape[1] + len(recipe)
     cells = np.zeros((4 * slots + 3) * (rows + WIDTH) + WIDTH)
     ranges = np.empty((2, len(sources)))
@@ -177,7 +177,7 @@ def _shift(block: Block, inputs: Inputs, variable: int, start: int, count: int) 
     if grouped:
         own_origins, groups = cells[spare : spare + count], codes[0, start : start + count]
         for row in each(count):
-            own_origins[row] = origins[groups[row], variable]
+            own_origins[row] = origins[groups[row], variable]  # a blank, −1, takes any
     exact = grouped or given_lows or origins[0, variable] != 0.0
     smallest, largest, squares, lows = spread(np.inf), spread(-np.inf), spread(0.0), spread(0.0)
     for row in range(0, length, width):

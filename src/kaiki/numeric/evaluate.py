@@ -30,7 +30,10 @@ def evaluate(solution: Solution, rows: Rows, forms: bool = True, matrix: Floats 
     `matrix`, laid out as `solution.swept`, stands in for it: with a covariance there, `forms` are variances.
     """
     moments, terms = solution.moments, rows.terms_in(solution.moments.basis)
-    matrix = np.pad(solution.swept if matrix is None else matrix, ((0, 0), (0, 1), (0, 1)))
+    triangle = solution.swept if matrix is None else matrix
+    size = triangle.shape[-1]
+    matrix = np.zeros((2, size + 1, size + 1))
+    matrix[:, :size, :size] = np.where(np.tri(size, dtype=bool), triangle, triangle.swapaxes(1, 2))
     response = moments.basis.columns[-1].factors[0]
     origin = float(np.ldexp(moments.origins[response], -moments.exponents[response]))
     steps = len(terms) * (len(terms) // 2 + 2 if forms else 1)

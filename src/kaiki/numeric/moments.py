@@ -60,6 +60,18 @@ class Moments(NamedTuple):
             error=max(self.error, other.error) + 2.0**-107,
         )
 
+    def matches(self, other: "Moments") -> bool:
+        """Whether both could be sums of the same rows, however those were batched."""
+        if self.count != other.count or not np.array_equal(self.ranges, other.ranges):
+            return False
+        with np.errstate(all="ignore"):
+            theirs = other.select(self.basis.columns).moved(self.origins, self.exponents)
+            lengths = np.sqrt(self.sums[packed(np.arange(len(self.basis.columns)) + 1, -1), 0])
+            rows, columns = np.tril_indices(len(lengths))
+            return bool(
+                np.all(abs((self.sums - theirs.sums).sum(axis=1)) <= 1e-20 * lengths[rows] * lengths[columns])
+            )
+
     def _joint_ranges(self, other: "Moments") -> Floats:
         return np.array([np.fmin(self.ranges[0], other.ranges[0]), np.fmax(self.ranges[1], other.ranges[1])])
 
@@ -164,7 +176,7 @@ def exponents_for(basis: Basis, ranges: Floats, origins: Floats) -> tuple[int, .
     for source, (least, greatest, centre, degree) in enumerate(
         zip(*ranges.tolist(), [*centres, 0.0], [*basis.degrees, 1])
     ):
-        exponent = math.frexp(max(greatest / 2 - centre / 2, centre / 2 - least / 2) or centre)[1]
+        exponent = math.frexp(max(greatest / 2 - centre / 2, centre / 2 - least / 2) or centre / 2)[1]
         if abs(exponent) * degree > _SAFE_EXPONENT:
             exponents[source] = max(exponent, -1000)
     return tuple(exponents)

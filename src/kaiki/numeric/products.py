@@ -123,26 +123,31 @@ def scatter_products(
             if block.cells[row]:
                 group = codes[0, start + row]
                 counts[group] += 1
-                _pick_columns(terms, codes, start + row, columns)
-                add_row(block, part, row, terms, columns, sums, group)
+                add_row(block, part, codes, start + row, row, terms, columns, sums, group)
     return block.ranges, block.tally
 
 
-def _pick_columns(terms: Integers, codes: Integers, row: int, columns: Integers) -> None:
-    if len(codes) > 1:
-        for term in range(len(terms)):
-            if terms[term, 1] < 0:
-                columns[term] = codes[-terms[term, 1], row]
-
-
 def add_row(
-    block: Block, part: int, row: int, terms: Integers, columns: Integers, sums: Floats, group: int
+    block: Block,
+    part: int,
+    codes: Integers,
+    row: int,
+    staged: int,
+    terms: Integers,
+    columns: Integers,
+    sums: Floats,
+    group: int,
 ) -> None:
-    """`columns` must rise. Unsigned places spare the compiled code a test for negative indices."""
-    matrix = np.uint64(group)
+    """Adds a row, which the block holds at `staged`, to one matrix. Its columns must rise."""
+    if not block.cells[staged]:
+        return
+    for term in range(len(terms) if len(codes) > 1 else 0):
+        if terms[term, 1] < 0:
+            columns[term] = codes[-terms[term, 1], row]
+    matrix = np.uint64(group)  # unsigned places spare the compiled code a test for negative ones
     for first in range(len(terms)):
-        a, line = value_at(block, part, terms[first, 0], row), packed(columns[first], 0)
+        a, line = value_at(block, part, terms[first, 0], staged), packed(columns[first], 0)
         for second in range(first + 1):
-            place, b = np.uint64(line + columns[second]), value_at(block, HIGH, terms[second, 0], row)
+            place, b = np.uint64(line + columns[second]), value_at(block, HIGH, terms[second, 0], staged)
             entry = sums[matrix, place, 0], sums[matrix, place, 1]
             sums[matrix, place, 0], sums[matrix, place, 1] = add_product(entry, a, b)

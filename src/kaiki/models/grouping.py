@@ -1,0 +1,139 @@
+"""The one grouping mechanism: rows to keys, keys to tables, and a status for each group."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+
+from kaiki.errors import FitError, KaikiError, UsageError
+from kaiki.messages import Message
+from kaiki.models.skipped import skipped_notices
+from kaiki.numeric.accumulate import Tally
+from kaiki.numeric.lanes import Integers
+from kaiki.tables.combine import combine, gather, level_order, recode
+from kaiki.tables.table import Batch, Kind, Labels, Table
+
+R = TypeVar("R")
+OK = "ok"
+
+
+def key_columns(table: Table, by: Any) -> list[str]:
+    columns = list(by) if isinstance(by, list | tuple) else [by]
+    if by is None or not columns:
+        raise UsageError("groups.needs_by")
+    return list(dict.fromkeys(map(table.find, columns)))
+
+
+def keys_of(batch: Batch, by: Sequence[str]) -> Labels:
+    """Each row's key: a value or, by several columns, a tuple."""
+    return batch.labels[by[0]] if len(by) == 1 else combine([batch.labels[name] for name in by])
+
+
+def key_order(keys: Sequence[Any]) -> Integers:
+    """The positions that sort the keys."""
+    kinds = set(map(type, keys))
+    if kinds <= {int, float}:
+        return np.argsort(np.array(keys), kind="stable")
+    ranks = (
+        keys
+        if kinds == {str}
+        else [tuple(map(level_order, key if type(key) is tuple else [key])) for key in keys]
+    )
+    return np.array(sorted(range(len(keys)), key=ranks.__getitem__), np.int64)
+
+
+def keyless(batch: Batch, codes: Any) -> Tally:
+    """The rows that belong to no group, because a key is blank."""
+    rows = np.flatnonzero(codes < 0)
+    return Tally(len(rows), tuple(rows[:10])).renumbered(batch.rows)
+
+
+class Split(NamedTuple):
+    """A table's rows in memory, sorted by key. Group g has `batch.take(slice(starts[g], starts[g + 1]))`."""
+
+    source: Table
+    by: Sequence[str]
+    keys: Sequence[Any]
+    batch: Batch
+    starts: Integers
+    keyless: Tally
+
+    def table(self, group: int) -> Table:
+        return _Rows(self.source, self.batch.take(slice(*self.starts[group : group + 2])))
+
+    def notices(self) -> list[Message]:
+        return [*self.source.notices(), *skipped_notices(self.keyless)]
+
+
+def split(
+    table: Table,
+    by: Sequence[str],
+    numbers: Sequence[str],
+    labels: Sequence[str] = (),
+    batch: Batch | None = None,
+) -> Split:
+    """For fits that need each group's rows, which keep their order and numbers. `batch` is the rows, if read."""
+    batch = batch or gather(table, list(dict.fromkeys(numbers)), list(dict.fromkeys([*labels, *by])))
+    keys = keys_of(batch, by)
+    order = key_order(keys.levels)
+    ranks = recode(keys, np.argsort(order))
+    sizes = np.bincount(ranks + 1, minlength=len(order) + 1)
+    if not sizes[1:].any():
+        raise FitError("linear.no_rows", skipped=len(ranks))
+    tally = keyless(batch, ranks)
+    if tally.missing or np.any(ranks[1:] < ranks[:-1]):
+        # NumPy sorts 16-bit keys in linear time.
+        sortable = ranks.astype(np.int16) if len(order) < 2**15 else ranks
+        batch = batch.take(np.argsort(sortable, kind="stable")[sizes[0] :])
+    present = sizes[1:] > 0
+    starts = np.append(0, np.cumsum(sizes[1:][present]))
+    return Split(table, by, [keys.levels[k] for k in order[present].tolist()], batch, starts, tally)
+
+
+def each_group(groups: Split, fit: Callable[[Table], R]) -> list[R | Message]:
+    """Each group's result, or the reason why it has none. One bad group never stops the rest."""
+    return [attempt(fit, groups.table(group)) for group in range(len(groups.keys))]
+
+
+def attempt(fit: Callable[[Table], R], table: Table) -> R | Message:
+    try:
+        return fit(table)
+    except UsageError:
+        raise
+    except KaikiError as error:
+        return error.message
+
+
+class _Rows(Table):
+    """Some of a table's rows, held in memory."""
+
+    def __init__(self, source: Table, batch: Batch) -> None:
+        self.source, self.batch = source, batch
+        self.names, self.paths, self.row_count = source.names, source.paths, len(batch.rows)
+
+    def batches(self, numbers: Sequence[str], labels: Sequence[str] = ()) -> Iterator[Batch]:
+        rows, held, held_labels = self.batch
+        if not (set(numbers) <= set(held) and set(labels) <= set(held_labels)):
+            whole = gather(self.source, numbers, labels)
+            rows, held, held_labels = whole.take(np.searchsorted(whole.positions(), self.batch.positions()))
+        yield Batch(
+            rows, {name: held[name] for name in numbers}, {name: _used(held_labels[name]) for name in labels}
+        )
+
+    def kind(self, name: str) -> Kind:
+        return self.source.kind(name)
+
+    def time_axis(self, name: str) -> Any:
+        return self.source.time_axis(name)
+
+    def categories(self, name: str) -> Sequence[Any] | None:
+        return self.source.categories(name)
+
+    def place(self, row: int) -> Message:
+        return self.source.place(row)
+
+
+def _used(labels: Labels) -> Labels:
+    """Without the levels of other groups."""
+    found, codes = np.unique(np.append(labels.codes, -1), return_inverse=True)
+    return Labels(codes[:-1] - 1, [labels.levels[code] for code in found[1:]])

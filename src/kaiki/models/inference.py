@@ -1,0 +1,166 @@
+"""What every regression has in common: estimates, goodness of fit, and predictions with their intervals."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping, Sequence
+from numbers import Real
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from kaiki.errors import UsageError
+from kaiki.messages import Message
+from kaiki.models.weights import Weighting
+from kaiki.numeric.distributions import f_p_value, t_critical, t_p_value
+from kaiki.numeric.lanes import Floats
+from kaiki.tables.combine import gather
+from kaiki.tables.table import Batch, Table
+
+if TYPE_CHECKING:
+    from kaiki.tables.time_axis import TimeAxis
+
+
+class Estimate(NamedTuple):
+    """NaN is undefined, here and in every record."""
+
+    name: str
+    estimate: float
+    std_error: float
+    t: float
+    p: float
+    ci_low: float
+    ci_high: float
+
+
+class Goodness(NamedTuple):
+    n: int
+    rows_skipped: int
+    df_residual: int
+    rss: float
+    residual_sd: float
+    r_squared: float
+    adjusted_r_squared: float
+    f: float
+    f_p: float
+
+
+class Prediction(NamedTuple):
+    """Arrays with an entry a point, or floats for a single point."""
+
+    fit: Any
+    ci_low: Any
+    ci_high: Any
+    pi_low: Any
+    pi_high: Any
+
+
+def estimates(names: Sequence[str], values: Any, std_errors: Any, df: float, level: float) -> list[Estimate]:
+    critical = t_critical(level, df)
+    return [
+        Estimate(name, value, error, t, t_p_value(t, df), value - critical * error, value + critical * error)
+        for name, value, error in zip(names, map(float, values), map(float, std_errors))
+        for t in [ratio(value, error)]
+    ]
+
+
+def goodness(
+    n: int,
+    skipped: int,
+    parameters: int,
+    rss: float,
+    regression: float,
+    centred: bool = True,
+    unit: float = 1.0,
+) -> Goodness:
+    """From the residual and the regression sums of squares, each in units of `unit` squared."""
+    df, df_model, total = n - parameters, parameters - centred, rss + regression
+    variance = ratio(rss, df)
+    f = ratio(ratio(regression, df_model), variance)
+    adjusted = 1 - ratio(variance * (n - centred), total)
+    sd, p = math.sqrt(variance) * unit, f_p_value(f, df_model, df)
+    return Goodness(n, skipped, df, rss * unit * unit, sd, ratio(regression, total), adjusted, f, p)
+
+
+def ratio(top: float, bottom: float) -> float:
+    return top / bottom if bottom > 0 else math.nan
+
+
+def checked_level(level: Any) -> float:
+    if not (type(level) is float or isinstance(level, Real)) or not 0 < float(level) < 1:
+        raise UsageError("common.bad_level", level=str(level))
+    return float(level)
+
+
+class Regression(ABC):
+    """A fitted y = f(x): linear, a trendline or a curve. Subclasses set or compute these attributes."""
+
+    response: str
+    predictors: Sequence[str]
+    """The number columns that a prediction needs."""
+    levels: Mapping[str, Sequence[Any]] = {}
+    """The category columns that it needs, with the levels that were fitted."""
+    ranges: Mapping[str, tuple[float, float]]
+    """The least and greatest value fitted, for each predictor where that is known."""
+    axes: Mapping[str, "TimeAxis"] = {}
+    """The predictors that are dates."""
+    names: Sequence[str]
+    coefficients: Floats
+    std_errors: Floats
+    goodness: Goodness
+    notices: Sequence[Message]
+    weighting: Weighting
+    level: float
+    table: Table | None
+    """Where the rows can be read again. None for a model that was loaded or accumulated."""
+
+    @abstractmethod
+    def mean_at(self, batch: Batch, errors: bool = True) -> tuple[Floats, Floats]:
+        """The fitted value at each row and, if asked for, its standard error."""
+
+    @property
+    def df(self) -> float:
+        """Of tests and intervals. Known sigmas leave nothing to estimate, so their quantiles are normal."""
+        return math.inf if self.weighting.kind == "sigma" else self.goodness.df_residual
+
+    @property
+    def scatter(self) -> float:
+        """The standard deviation of one observation of weight 1."""
+        return 1.0 if self.weighting.kind == "sigma" else self.goodness.residual_sd
+
+    def terms(self) -> list[Estimate]:
+        return estimates(self.names, self.coefficients, self.std_errors, self.df, self.level)
+
+    def predict(
+        self, batch: Batch, level: float | None = None, new_weight: Any = None, new_sigma: Any = None
+    ) -> Prediction:
+        """The prediction interval is NaN where the new point's weight is not known."""
+        fit, error = self.mean_at(batch)
+        known = {self.response: fit} | {name: column.floats() for name, column in batch.numbers.items()}
+        weight = self.weighting.at(known, new_weight, new_sigma)
+        critical = t_critical(self.level if level is None else checked_level(level), self.df)
+        with np.errstate(all="ignore"):
+            mean, single = critical * error, critical * np.hypot(error, self.scatter / np.sqrt(weight))
+            return Prediction(fit, fit - mean, fit + mean, fit - single, fit + single)
+
+    def points(self, table: Table, read: Any = None) -> Iterator[Batch]:
+        """Batches of a table of new points, under the model's own column names."""
+        weights = [name for name in self.weighting.columns if name in table.names and name != self.response]
+        numbers = {name: table.find(name) for name in (*self.predictors, *weights)}
+        labels = {name: table.find(name) for name in self.levels}
+        for batch in (read or table.batches)(list(dict.fromkeys(numbers.values())), list(labels.values())):
+            yield Batch(
+                batch.rows,
+                {name: batch.numbers[found] for name, found in numbers.items()},
+                {name: batch.labels[found] for name, found in labels.items()},
+            )
+
+    def all_points(self, table: Table) -> Batch:
+        return next(self.points(table, lambda *columns: [gather(table, *columns)]))
+
+    def outside(self, batch: Batch) -> np.ndarray:
+        """Which rows are extrapolations."""
+        outside = np.zeros(len(batch.rows), bool)
+        for name, (least, greatest) in self.ranges.items():
+            values = batch.numbers[name].floats()
+            outside |= (values < least) | (values > greatest)
+        return outside

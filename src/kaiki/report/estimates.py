@@ -1,0 +1,79 @@
+"""The parts of a summary that every regression shares."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from kaiki.messages import Message
+from kaiki.models.inference import Estimate, Prediction, Regression
+from kaiki.numeric.distributions import chi_square_p_value
+from kaiki.report.document import Document, Facts, Grid, Heading, Inline, Number, Paragraph
+
+_WEIGHTED = {"weights": "linear.by_weights", "sigma": "linear.by_sigma", "counts": "linear.by_counts"}
+
+
+def weighting_note(fit: Regression) -> Document:
+    kind = fit.weighting.kind
+    return [Paragraph(Message(_WEIGHTED[kind], name=fit.weighting.label))] if kind else []
+
+
+def estimates_grid(
+    terms: Sequence[Estimate], level: float, labels: Sequence[Inline] | None = None, statistic: str = "t"
+) -> Grid:
+    percent = Number(level, style="percent")
+    header = [
+        "",
+        Message("linear.estimate"),
+        Message("linear.std_error"),
+        statistic,
+        Message("linear.p"),
+        Message("linear.lower", level=percent),
+        Message("linear.upper", level=percent),
+    ]
+    rows = [
+        [name, term.estimate, term.std_error, Number(term.t, 4), p_value(term.p), term.ci_low, term.ci_high]
+        for name, term in zip(labels or [term.name for term in terms], terms)
+    ]
+    return Grid(header, rows)
+
+
+def terms_grid(fit: Regression, labels: Sequence[Inline] | None = None) -> Grid:
+    return estimates_grid(fit.terms(), fit.level, labels, "z" if fit.weighting.kind == "sigma" else "t")
+
+
+def goodness_facts(fit: Regression, *more: tuple[Inline, Inline]) -> Facts:
+    """`more` stand after n."""
+    goodness = fit.goodness
+    facts: list[tuple[Inline, Inline]] = [
+        (Message("linear.n"), goodness.n),
+        *more,
+        (Message("linear.r_squared"), goodness.r_squared),
+        (Message("linear.adjusted_r_squared"), goodness.adjusted_r_squared),
+        (Message("linear.residual_sd"), goodness.residual_sd),
+    ]
+    if fit.weighting.kind == "sigma":
+        facts.append((Message("linear.chi_square", df=goodness.df_residual), goodness.rss))
+        facts.append(
+            (Message("linear.chi_square_p"), p_value(chi_square_p_value(goodness.rss, goodness.df_residual)))
+        )
+    return Facts(facts)
+
+
+def predictions_section(fit: Regression, points: Sequence[tuple[Mapping[str, Any], Prediction]]) -> Document:
+    if not points:
+        return []
+    ends = ("linear.ci_low", "linear.ci_high", "linear.pi_low", "linear.pi_high")
+    header = [*points[0][0], Message("linear.predicted", name=fit.response), *map(Message, ends)]
+    rows = [[*map(_typed, at.values()), *prediction] for at, prediction in points]
+    return [
+        Heading(Message("linear.predictions"), 2),
+        Grid(header, rows),
+        Paragraph(Message("linear.intervals", level=Number(fit.level, style="percent"))),
+    ]
+
+
+def p_value(p: float) -> Number:
+    return Number(p, 3, "p")
+
+
+def _typed(value: Any) -> Inline:
+    return Number(value, 15) if isinstance(value, float) else str(value)

@@ -1,0 +1,179 @@
+"""What the results of linear fits, trendlines and curves share."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any, Generic, NamedTuple, TypeVar
+
+import numpy as np
+
+from kaiki.errors import DataError
+from kaiki.messages import Message
+from kaiki.models.inference import Estimate, Prediction, Regression
+from kaiki.models.points import read_points
+from kaiki.numeric.distributions import chi_square_p_value
+from kaiki.numeric.lanes import Floats
+from kaiki.report.document import Document, Notice
+from kaiki.report.estimates import predictions_section
+from kaiki.report.strict_json import strict
+from kaiki.results.base import Result
+from kaiki.tables.table import Batch
+
+R = TypeVar("R", bound=Regression)
+
+
+class Questions(NamedTuple):
+    """What the user asked of the fit, which its summary and its JSON answer."""
+
+    predict: Any = None
+    new_weight: float | None = None
+    new_sigma: float | None = None
+
+
+class RegressionResult(Result, Generic[R]):
+    def __init__(self, record: R, questions: Questions = Questions()) -> None:  # noqa: B008
+        self.record = record
+        self.questions = questions
+
+    @abstractmethod
+    def model_document(self) -> Document:
+        """The summary of the fit itself, which the answers and the notices follow."""
+
+    @property
+    def names(self) -> list[str]:
+        return list(self.record.names)
+
+    @property
+    def coefficients(self) -> Floats:
+        """In the order of `names`, and NaN for a redundant term."""
+        return self.record.coefficients
+
+    @property
+    def std_errors(self) -> Floats:
+        return self.record.std_errors
+
+    @property
+    def terms(self) -> list[Estimate]:
+        """Each coefficient with its standard error, t, p and interval."""
+        return self.record.terms()
+
+    @property
+    def n(self) -> int:
+        return self.record.goodness.n
+
+    @property
+    def df_residual(self) -> int:
+        return self.record.goodness.df_residual
+
+    @property
+    def rss(self) -> float:
+        return self.record.goodness.rss
+
+    @property
+    def residual_sd(self) -> float:
+        return self.record.goodness.residual_sd
+
+    @property
+    def r_squared(self) -> float:
+        return self.record.goodness.r_squared
+
+    @property
+    def adjusted_r_squared(self) -> float:
+        return self.record.goodness.adjusted_r_squared
+
+    @property
+    def notices(self) -> list[Message]:
+        """Each has a stable `.code`, and reads as a sentence."""
+        return [*self.record.notices, *self._predictions[1]]
+
+    def predict(
+        self,
+        at: Any = None,
+        *,
+        intervals: bool = False,
+        level: float | None = None,
+        new_weight: Any = None,
+        new_sigma: Any = None,
+    ) -> Any:
+        """The fitted values at a point, a vector, an n×p array, a dict or a frame; by default, at the data.
+
+        With `intervals`, a Prediction: `fit`, `ci_low`, `ci_high` (for the mean), `pi_low` and `pi_high` (for a
+        new observation). After a weighted fit, the last two need the weights' expression or a `new_` argument.
+        """
+        if at is None and self.record.table is None:
+            raise DataError("linear.no_rows_kept")
+        table, single = read_points(self.record, self.record.table if at is None else at)
+        batch = self.record.all_points(table)
+        if intervals or level is not None or new_weight is not None or new_sigma is not None:
+            prediction = self.record.predict(batch, level, new_weight, new_sigma)
+            return Prediction(*(float(column[0]) for column in prediction)) if single else prediction
+        fitted, _ = self.record.mean_at(batch, errors=False)
+        return float(fitted[0]) if single else fitted
+
+    def to_dict(self) -> dict[str, Any]:
+        record = self.record
+        predictions = [
+            {"at": next(iter(at.values())) if len(at) == 1 else at, **prediction._asdict()}
+            for at, prediction in self._predictions[0]
+        ]
+        entries = {**record.goodness._asdict(), **self.own_entries()}
+        if record.weighting.kind == "sigma":
+            entries |= {
+                "chi_square": self.rss,
+                "chi_square_p": chi_square_p_value(self.rss, self.df_residual),
+            }
+        entries |= {"level": record.level, "terms": self.terms, "predictions": predictions, "inversions": []}
+        return strict(entries | {"notices": self.notices})
+
+    def own_entries(self) -> dict[str, Any]:
+        """What this kind of fit adds to the JSON."""
+        return {}
+
+    def answers_document(self) -> Document:
+        return predictions_section(self.record, self._predictions[0])
+
+    def summary_document(self) -> Document:
+        return [*self.model_document(), *self.answers_document(), *map(Notice, self.notices)]
+
+    def input_paths(self) -> Sequence[str]:
+        return self.record.table.paths if self.record.table else ()
+
+    @cached_property
+    def _predictions(self) -> tuple[list[tuple[dict[str, Any], Prediction]], list[Message]]:
+        """The points asked for with their predictions, and what must be said about them."""
+        asked, record = self.questions, self.record
+        if asked.predict is None:
+            return [], []
+        batch = record.all_points(read_points(record, asked.predict)[0])
+        prediction = record.predict(batch, None, asked.new_weight, asked.new_sigma)
+        points = [
+            (self._point(batch, row), Prediction(*values))
+            for row, values in enumerate(np.transpose(prediction).tolist())
+        ]
+        notices = []
+        if outside := [_written(points[row][0]) for row in np.flatnonzero(record.outside(batch))]:
+            notices.append(Message("linear.extrapolation", points=outside))
+        if (np.isnan(prediction.pi_low) & ~np.isnan(prediction.ci_low)).any():
+            option = "--new-sigma" if record.weighting.kind == "sigma" else "--new-weight"
+            notices.append(Message("linear.new_weight_unknown", option=option))
+        return points, notices
+
+    def _point(self, batch: Batch, row: int) -> dict[str, Any]:
+        point: dict[str, Any] = {
+            name: float(batch.numbers[name].values[row]) for name in self.record.predictors
+        }
+        point |= {
+            name: axis.text(point[name])
+            for name, axis in self.record.axes.items()
+            if point[name] == point[name]
+        }
+        return point | {
+            name: [*labels.levels, None][labels.codes[row]] for name, labels in batch.labels.items()
+        }
+
+
+def _written(point: dict[str, Any]) -> str:
+    return ", ".join(
+        f"{name} = {value:.15g}" if isinstance(value, float) else f"{name} = {value}"
+        for name, value in point.items()
+    )
