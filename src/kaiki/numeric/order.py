@@ -1,6 +1,6 @@
 """Exact order statistics of any number of values, in bounded memory and without sorting them all.
 
-A sample suggests a narrow span for each rank, and one pass nearly always confirms it and picks out its values.
+A sample suggests a narrow span for each rank, and one pass nearly always confirms it and takes its values.
 A span that holds too many is counted into bins instead, and the next pass takes the bin that holds the rank.
 """
 
@@ -118,7 +118,7 @@ class _Values:
 class _Bins:
     """The count, the least and the greatest of the values below a span, and then of each bin within it.
 
-    Bins are even in the floats' bits, so that each pass settles `_BITS` of them, however the values are spread.
+    Bins are even in the floats' bits, so each pass settles `_BITS` of them however the values are spread.
     """
 
     def __init__(self, span: Span) -> None:

@@ -123,8 +123,6 @@ def _rectangles(ax: Any, rectangles: Rectangles) -> Artist:
         list(corners), facecolors=[(ink, alpha)], edgecolors=[edge], linewidths=0.8
     )
     shapes.set_rasterized(len(ends) > _MOST_VECTOR_MARKS)
-    if bars:
-        shapes.sticky_edges.y.append(0)
     ax.add_collection(shapes)
     return patches.Patch(facecolor=(ink, max(alpha, 0.18)), edgecolor=ink)
 

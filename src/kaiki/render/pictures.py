@@ -94,7 +94,17 @@ def _draw_panel(ax: Any, panel: Panel, lang: str) -> None:
 
 def _label_axis(target: Any, axis: Axis, lang: str) -> None:
     target.set_label_text(text.inline(axis.label, lang), **layers.literal())
-    if axis.time is not None:
+    if axis.names is not None:
+        names = [text.inline(name, lang) for name in axis.names]
+        slant = {"rotation": 35, "ha": "right"} if len("".join(names)) > 36 else {}
+        target.set_ticks(range(len(names)), names, **slant, **layers.literal())
+        if names:
+            target.axes.set(**{f"{target.axis_name}lim": (-0.7, len(names) - 0.3)})
+        target.grid(False)
+    elif axis.whole:
+        target.set_major_locator(ticker.MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
+        target.axes.set(**{f"{target.axis_name}lim": (0, None)})
+    elif axis.time is not None:
         target.set_major_formatter(lambda number, _: axis.time.text(number))
         on_calendar = axis.time.origin.dtype.kind == "M"
         target.set_major_locator(_Calendar(axis.time) if on_calendar else ticker.MaxNLocator(5))

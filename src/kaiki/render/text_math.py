@@ -1,5 +1,6 @@
 """Mathematics as Unicode text."""
 
+import re
 import unicodedata
 from itertools import pairwise
 
@@ -21,6 +22,7 @@ from kaiki.render.mathematics import (
 _RAISED = dict(zip("0123456789+-=()ni⊤T∘′", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁼⁽⁾ⁿⁱᵀᵀ°′"))
 _LOWERED = dict(zip("0123456789+-=ijkn", "₀₁₂₃₄₅₆₇₈₉₊₋₌ᵢⱼₖₙ"))
 _ACCENTS = {"bar": "\u0304", "hat": "\u0302", "tilde": "\u0303"}
+_SHORT = re.compile(r"\d+|\w|∂\S+")
 _PLAINER = {"−": "-", "∑": "Σ", ",": ", ", ":": ": "}
 
 
@@ -50,6 +52,13 @@ def _pieces(row: Row) -> list[str]:
             pieces[left_at] = f"({pieces[left_at]})"
         elif isinstance(right, Ratio) and (is_operand(left) or left in (("operator", "÷"), ("mark", "/"))):
             pieces[right_at] = f"({pieces[right_at]})"
+        elif (
+            isinstance(left, Scripts)
+            and multiplied
+            and right_at == left_at + 1
+            and pieces[left_at][-1].isascii()
+        ):
+            pieces[left_at] += " "  # or the next factor would read as part of the subscript
     return pieces
 
 
@@ -63,7 +72,7 @@ def _node(node: Node) -> str:
         case Ratio(above, below):
             is_product = all(kind_of(n) not in ("operator", "relation", "mark") for n in above)
             top = write(above) if is_product and not isinstance(above[-1], Ratio) else _grouped(above)
-            slash = "/" if all(len(side) == 1 for side in node) or top.startswith("∂") else " / "
+            slash = "/" if _SHORT.fullmatch(top) and _SHORT.fullmatch(write(below)) else " / "
             return top + slash + _grouped(below)
         case Root(body):
             return "√" + (f"({write(body)})" if isinstance(body[-1], Scripts) else _grouped(body))

@@ -25,7 +25,7 @@ class Cloud:
         self.rows: Integers = np.empty(0, np.int64)
         self.counts: Floats = np.empty(0)
         self.whole = True
-        self._low, self._high = np.full(dimensions, np.inf), np.full(dimensions, -np.inf)
+        self.low, self.high = np.full(dimensions, np.inf), np.full(dimensions, -np.inf)
 
     def add(self, columns: list[Floats], rows: Integers | None = None) -> None:
         """Takes one vector for each axis. Points that are not finite are passed over."""
@@ -56,8 +56,8 @@ class Cloud:
         return [density, Points(self.at[lone], role, label, self.rows[lone])]
 
     def _take(self, axes: Floats, rows: Integers) -> None:
-        self._low = np.minimum(self._low, axes.min(axis=1))
-        self._high = np.maximum(self._high, axes.max(axis=1))
+        self.low = np.minimum(self.low, axes.min(axis=1))
+        self.high = np.maximum(self.high, axes.max(axis=1))
         axes, rows = np.hstack([self.at.T, axes]), np.concatenate([self.rows, rows])
         counts = np.concatenate([self.counts, np.ones(len(rows) - len(self.counts))])
         self.whole = self.whole and len(rows) <= MOST_POINTS
@@ -75,11 +75,11 @@ class Cloud:
 
     def _grid(self) -> tuple[Floats, Floats, Integers]:
         """For each axis: the width of a cell, the number of the first, and how many there are."""
-        cells = _CELLS[len(self._low)]
-        finest = np.maximum(np.spacing(np.maximum(-self._low, self._high)), np.finfo(float).tiny)
-        size = np.exp2(np.ceil(np.log2(np.maximum(self._high / cells - self._low / cells, finest))))
-        first = np.floor(self._low / size)
-        return size, first, (np.floor(self._high / size) - first).astype(np.int64) + 1
+        cells = _CELLS[len(self.low)]
+        finest = np.maximum(np.spacing(np.maximum(-self.low, self.high)), np.finfo(float).tiny)
+        size = np.exp2(np.ceil(np.log2(np.maximum(self.high / cells - self.low / cells, finest))))
+        first = np.floor(self.low / size)
+        return size, first, (np.floor(self.high / size) - first).astype(np.int64) + 1
 
 
 def thinned(layer: Layer) -> list[Layer]:

@@ -109,4 +109,4 @@ def abridged(count: int, item: Callable[[int], T], most: int = 30, ends: int = 5
 def is_short_fraction(value: Fraction) -> bool:
     """Whether it reads better as a fraction than as a decimal."""
     top, bottom = abs(value.numerator), value.denominator
-    return top < 10_000 and bottom < 1000 and 10**7 % bottom != 0
+    return top < 1000 and bottom < 1000 and 10**7 % bottom != 0

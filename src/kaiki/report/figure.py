@@ -94,6 +94,10 @@ class Axis(NamedTuple):
     label: Inline
     time: Any = None
     """The column's `TimeAxis`, if its numbers stand for dates."""
+    names: Sequence[Inline] | None = None
+    """In place of a scale: what 0, 1, 2 and so on stand for."""
+    whole: bool = False
+    """It counts from 0 in whole numbers."""
 
 
 class Panel(NamedTuple):

@@ -108,11 +108,12 @@ def _factors(augmented: list[list[Any]]) -> tuple[list[list[Any]], list[list[Any
     noise = Decimal("1e-27" if isinstance(augmented[0][-1], Fraction) else "1e-15")
     with localcontext(prec=_DIGITS):
         upper = np.array([[_decimal(value) for value in row] for row in augmented])
-        floors = abs(upper) * noise
+        right_scale = max(upper[:, -1] ** 2 / upper.diagonal())
         lower = np.eye(size, dtype=object)
         for k in range(size):
             rest = upper[k, k + 1 :]
-            rest[abs(rest) <= floors[k, k + 1 :]] = 0  # what is left where the exact terms cancel
+            scales = np.append(upper.diagonal()[k + 1 :], right_scale) * upper[k, k]
+            rest[rest**2 <= noise**2 * scales] = 0  # what rounding leaves where the exact terms cancel
             lower[k + 1 :, k] = rest[:-1] / upper[k, k]  # the sums are symmetric
             upper[k + 1 :, k + 1 :] -= np.outer(lower[k + 1 :, k], rest)
             upper[k + 1 :, k] = 0
