@@ -115,6 +115,11 @@ def evaluate(tree: Node, values: Mapping[str, Any]) -> Any:
         return value(tree)
 
 
+def number(value: Any) -> Node:
+    digits = Node("number", text=repr(abs(float(value))).removesuffix(".0"))
+    return Node("neg", (digits,)) if value < 0 else digits
+
+
 def number_value(node: Node) -> float:
     return CONSTANTS.get(node.text) or float(node.text)
 
@@ -167,7 +172,7 @@ def _lower_power(base: Node, exponent: Node) -> Node:
     if exponent.op != "number":
         return Node("^", (base, Node("+", (exponent, _negative(ONE)))))
     lowered = number_value(exponent) - 1
-    return base if lowered == 1 else Node("^", (base, Node("number", text=repr(lowered))))
+    return base if lowered == 1 else Node("^", (base, number(lowered)))
 
 
 def _sum(terms: list[Node]) -> Node:

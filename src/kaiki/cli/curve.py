@@ -1,0 +1,58 @@
+"""kaiki curve."""
+
+from typing import Any
+
+import click
+
+import kaiki
+from kaiki.cli.options import (
+    kaiki_command,
+    level_option,
+    question_options,
+    repeated,
+    row_options,
+    weight_options,
+)
+from kaiki.cli.output import Outputs, emit, output_options
+from kaiki.cli.reading import Reading, reading_options
+from kaiki.errors import UsageError
+
+
+@kaiki_command("curve")
+@click.argument("file", required=False)
+@click.argument("model", required=False)
+@click.option("--list", "listing", is_flag=True, help="Show the built-in curves.")
+@repeated("-x", metavar="COL", help="The column that x stands for. Repeat it for x1, x2 and so on.")
+@click.option("-y", metavar="COL", help="The column to predict.")
+@repeated("--start", metavar="NAME=VALUE", help="Where to begin for a parameter. None is needed.")
+@repeated("--bound", "bounds", metavar="NAME=LOW:HIGH", help="Limits for a parameter. One may be left out.")
+@repeated("--fix", metavar="NAME=VALUE", help="Hold a parameter at a value.")
+@weight_options
+@level_option
+@question_options
+@row_options
+@output_options
+@reading_options
+def command(
+    file: str | None, model: str | None, listing: bool, reading: Reading, outputs: Outputs, **options: Any
+) -> None:
+    """Fit any curve from its equation, with no starting values.
+
+    MODEL is an equation such as "a*exp(-b*x) + c", or the name of a built-in curve. In an equation, x and the
+    names of columns are variables, and the other names are parameters. Write one that starts with a minus sign
+    as "y = -a*x^b".
+    """
+    if listing:
+        _list(file, outputs)
+    elif file is None or model is None:
+        raise UsageError("curves.needs_file_and_model")
+    else:
+        emit(kaiki.fit_curve(model, data=reading.open(file), **options), outputs)
+
+
+def _list(file: str | None, outputs: Outputs) -> None:
+    from kaiki.results.curve import Catalogue
+
+    if file is not None:
+        raise UsageError("common.conflict", first="--list", second="FILE")
+    emit(Catalogue(), outputs)
