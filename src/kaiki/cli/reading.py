@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import click
 
+from kaiki.cli.progress import progress_bar
 from kaiki.tables import Table, read_table
 from kaiki.tables.options import CHOICES, Options
 
@@ -27,7 +28,10 @@ _OPTIONS: dict[str, dict[str, Any]] = {
         "help": "A word or number that means a missing value.",
     },
     "--skip-invalid": {"is_flag": True, "help": "Skip rows with a cell such as <0.5."},
-    "--date-order": {"type": click.Choice(CHOICES["date_order"]), "help": "How to read 01/02/2024."},
+    "--date-order": {
+        "type": click.Choice(CHOICES["date_order"]),
+        "help": "How to read 01/02/2024; none keeps 20240102 a number.",
+    },
     "--time-unit": {"type": click.Choice(CHOICES["time_unit"]), "help": "Unit of dates.  [default: days]"},
     "--time-origin": {"metavar": "DATE", "help": "The date that is 0.  [default: the earliest]"},
 }
@@ -46,7 +50,8 @@ def reading_options(command: Callable[..., None]) -> Callable[..., None]:
     @wraps(command)
     def gathered(**arguments: Any) -> None:
         options = {name: arguments.pop(name) for name in Options._fields if name != "axes"}
-        command(reading=Reading(options), **arguments)
+        with progress_bar():
+            command(reading=Reading(options), **arguments)
 
     for flag, settings in reversed(_OPTIONS.items()):
         gathered = click.option(flag, **settings)(gathered)

@@ -6,7 +6,7 @@ from typing import Any
 
 from kaiki.errors import UsageError
 from kaiki.tables.memory import MemoryTable, from_columns, from_vectors, is_frame, split_columns
-from kaiki.tables.options import DEFAULTS, LAYOUT_OPTIONS, TEXT_OPTIONS, Options
+from kaiki.tables.options import DEFAULTS, FILE_OPTIONS, Options
 from kaiki.tables.table import Table
 
 __all__ = ["Table", "from_columns", "from_vectors", "read_table"]
@@ -29,7 +29,7 @@ def read_table(source: Any, **options: Any) -> Table:
 
         return read_files(source, settings)
     if options:
-        settings.refuse((*TEXT_OPTIONS, "sheet", *LAYOUT_OPTIONS))
+        settings.refuse(FILE_OPTIONS)
     if isinstance(source, Mapping):
         return from_columns(source, settings)
     if is_frame(source):

@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from datetime import timedelta
 from functools import lru_cache
 from typing import Any, NamedTuple, TypeAlias
 
@@ -13,12 +14,12 @@ from kaiki.messages import Message
 from kaiki.numeric.lanes import Floats
 from kaiki.numeric.numbers import Numbers
 from kaiki.tables.cells import Style, cell_kind, cell_text, column_kind, read_dates, read_numbers
-from kaiki.tables.dates import ORDERS, possible_orders
+from kaiki.tables.dates import ORDERS, Moment, is_date, passes_midnight, possible_orders, zone_of
 from kaiki.tables.labels import factorize, relabel
 from kaiki.tables.options import DEFAULTS, Options
 from kaiki.tables.spelling import decimal_mark
 from kaiki.tables.table import Batch, Kind, Labels, Table
-from kaiki.tables.time_axis import TimeAxis, read_moment
+from kaiki.tables.time_axis import TimeAxis
 
 
 class Partial(NamedTuple):
@@ -224,17 +225,38 @@ class ColumnTable(Table):
         order = orders[0] if doubtful else None
         if given:
             return given._replace(order=order)
-        firsts = []
+        origin = self._earliest(name, order)
+        unit = self.options.time_unit or ("days" if origin.dtype.kind == "M" else "seconds")
+        axis = TimeAxis(origin, unit, order, zone_of(self.first_cell(name)) or 0)
+        asked = self.options.time_origin
+        return axis if asked is None else axis._replace(origin=axis.moment(asked))
+
+    def first_cell(self, name: str) -> Any:
+        """As Python would hold it, with its time zone."""
+        return next((cell for cell in cells_of(self.sample(name), SAMPLE_SIZE) if is_date(cell)), None)
+
+    def _earliest(self, name: str, order: str | None) -> Moment:
+        firsts, last = [], None
         for rows, columns in self.chunks((), [name]):
             dates = self._dates(name, columns[name], rows, order)
-            firsts += [dates[known].min()] if (known := ~np.isnat(dates)).any() else []
+            if not len(dates := dates[~np.isnat(dates)]) or (
+                last is not None and last.dtype.kind != dates.dtype.kind
+            ):
+                continue
+            is_clock = dates.dtype.kind == "m" and not isinstance(
+                self.first_cell(name), timedelta | np.timedelta64
+            )
+            if (
+                is_clock
+                and self.options.time_origin is None
+                and passes_midnight(np.append(dates[0] if last is None else last, dates))
+            ):
+                raise DataError("tables.past_midnight", column=name)
+            firsts.append(dates.min())
+            last = dates[-1]
         if not firsts:
             raise DataError("tables.no_dates", column=name)
-        origin = min(first for first in firsts if first.dtype.kind == firsts[0].dtype.kind)
-        if self.options.time_origin is not None:
-            origin = read_moment(self.options.time_origin, order, origin)
-        unit = self.options.time_unit or ("days" if origin.dtype.kind == "M" else "seconds")
-        return TimeAxis(origin, unit, order)
+        return min(firsts)
 
 
 @lru_cache(8)

@@ -31,10 +31,11 @@ _DAYS = (
     rf"{_NAMED}(?: (?P<d>\d\d?)(?:st|nd|rd|th)?,?)?[- ](?P<y>\d{{4}})",
 )
 _WEEKDAY = r"^(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*,? | ?\(?[月火水木金土日](?:曜日?\)?|\))"
+_ZONE = r"(?:Z|UTC|(?P<sign>[-+])(?P<zone_hour>\d\d):?(?P<zone_minute>\d\d)?)"
 _CLOCK = (
     r"(?P<early>午前|午後)? ?(?P<hour>\d{1,4})(?::(?=\d)|時)(?:(?P<minute>[0-5]?\d)分?"
     r"(?::?(?P<second>[0-5]?\d(?:[.,]\d{1,9})?)秒?)?)? ?(?P<late>[AaPp][Mm])?"
-    r" ?(?:Z|UTC|(?P<sign>[-+])(?P<zone_hour>\d\d):?(?P<zone_minute>\d\d)?)?"
+    rf" ?{_ZONE}?"
 )
 
 
@@ -60,6 +61,20 @@ def read_date(cell: Any, order: str) -> "Moment | None":
     if isinstance(cell, date | np.datetime64):
         return np.datetime64(cell, "us")
     return np.timedelta64(cell, "us") if isinstance(cell, timedelta | np.timedelta64) else None
+
+
+def zone_of(cell: Any) -> int | None:
+    """How many minutes ahead of UTC the cell's time is, if it says."""
+    if isinstance(cell, datetime) and (offset := cell.utcoffset()) is not None:
+        return offset // timedelta(minutes=1)
+    match = re.search(rf":\d\d(?:[.,]\d+)? ?{_ZONE}$", cell.strip()) if isinstance(cell, str) else None
+    return _zone_minutes(match) if match else None
+
+
+def _zone_minutes(match: re.Match[str]) -> int:
+    return int((match["sign"] or "") + "1") * (
+        60 * int(match["zone_hour"] or 0) + int(match["zone_minute"] or 0)
+    )
 
 
 def is_date(cell: Any) -> bool:
@@ -115,9 +130,14 @@ def _clock(text: str) -> timedelta:
     hours, minutes = int(match["hour"]), int(match["minute"] or 0)
     if half := match["early"] or match["late"]:
         hours = hours % 12 + 12 * (half.lower() in ("pm", "午後"))
-    if match["sign"]:
-        minutes -= int(match["sign"] + "1") * (60 * int(match["zone_hour"]) + int(match["zone_minute"] or 0))
+    minutes -= _zone_minutes(match)
     return timedelta(hours=hours, minutes=minutes, seconds=float((match["second"] or "0").replace(",", ".")))
+
+
+def passes_midnight(times: Any) -> bool:
+    """Whether times of day run forward, except for falling back by most of a day."""
+    steps = np.diff(times) / np.timedelta64(1, "h")
+    return bool((steps < -12).any() and ((steps >= 0) | ((steps < -12) & (steps > -24))).all())
 
 
 def date_text(moment: "Moment") -> str:

@@ -10,7 +10,8 @@ from kaiki.messages import Message
 from kaiki.tables import progress, text
 from kaiki.tables.columns import Chunk, ColumnTable, Raw
 from kaiki.tables.grid import GridTable
-from kaiki.tables.options import LAYOUT_OPTIONS, TEXT_OPTIONS, Options
+from kaiki.tables.memory import from_columns
+from kaiki.tables.options import FILE_OPTIONS, TEXT_OPTIONS, Options
 from kaiki.tables.source import Source, find_sources
 from kaiki.tables.table import Batch, Kind, Table
 
@@ -18,7 +19,7 @@ _WORKBOOK_SIGNS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _SMALL_AMONG_MANY = 1 << 16
 
 
-def read_files(given: Any, options: Options) -> ColumnTable:
+def read_files(given: Any, options: Options) -> Table:
     sources = find_sources(given)
     table = open_source(sources[0], options) if len(sources) == 1 else FilesTable(sources, options)
     table.paths = [source.name for source in sources if not source.name.startswith("<")]
@@ -32,8 +33,13 @@ def open_source(source: Source, options: Options, small: int | None = None) -> C
     if start == b"PAR1" and source.start(5)[4:] < b" ":
         from kaiki.tables.lazy import ParquetTable
 
-        options.refuse((*TEXT_OPTIONS, "sheet", *LAYOUT_OPTIONS))
+        options.refuse(FILE_OPTIONS)
         return ParquetTable(source, options)
+    if start in (b"ply\n", b"ply\r"):
+        from kaiki.tables.ply import read_ply
+
+        options.refuse(FILE_OPTIONS)
+        return from_columns(read_ply(source.start(-1), source.name), options)
     if start in _WORKBOOK_SIGNS:
         from kaiki.tables.workbook import read_sheet
 
@@ -72,6 +78,9 @@ class FilesTable(ColumnTable):
 
     def sample(self, name: str) -> Raw:
         return self.first.sample(name)
+
+    def first_cell(self, name: str) -> Any:
+        return self.first.first_cell(name)
 
     def categories(self, name: str) -> Sequence[Any] | None:
         return self.first.categories(name)

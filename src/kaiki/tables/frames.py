@@ -70,7 +70,9 @@ class SeriesVector:
     def __init__(self, series: Any) -> None:
         import narwhals as nw
 
-        self._series = nw.from_native(series, series_only=True)
+        self._series = nw.from_native(series, series_only=True).alias(
+            "cells"
+        )  # Polars takes some names for patterns
 
     def __len__(self) -> int:
         return len(self._series)
@@ -79,10 +81,21 @@ class SeriesVector:
     def categories(self) -> Sequence[Any] | None:
         import narwhals as nw
 
-        series = self._series
-        # Polars' Categorical has no order of its own.
-        declared = series.dtype == nw.Categorical and _library(series.to_native()) != "polars"
-        return series.cat.get_categories().to_list() if declared or series.dtype == nw.Enum else None
+        native, dtype = self._series.to_native(), self._series.dtype
+        if dtype == nw.Enum:
+            return list(dtype.categories)  # type: ignore[attr-defined]
+        if dtype != nw.Categorical or _library(native) == "polars":  # which has no order of its own
+            return None
+        if hasattr(native, "cat"):
+            return native.cat.categories.tolist()
+        return (
+            native.unify_dictionaries().chunk(0).dictionary.to_pylist()
+            if _library(native) == "pyarrow" and len(native)
+            else None
+        )
+
+    def first_cell(self) -> Any:
+        return next(iter(self._series.drop_nulls().head(1).to_list()), None)
 
     def __getitem__(self, rows: slice) -> Raw:
         import narwhals as nw
@@ -100,9 +113,8 @@ class SeriesVector:
             return part.to_numpy()
         if dtype in (nw.String, nw.Categorical, nw.Enum):
             return _coded_text(native)
-        cells = part.to_list()
         is_period = str(getattr(native, "dtype", "")).startswith("period")
-        return native.dt.start_time.to_numpy() if is_period else cells
+        return native.dt.start_time.to_numpy() if is_period else part.to_list()
 
 
 def _coded_text(series: Any) -> Labels:

@@ -22,7 +22,7 @@ from kaiki.tables.labels import can_use_polars
 from kaiki.tables.layout import Layout, Role, turn_upright
 from kaiki.tables.names import distinct, loose
 from kaiki.tables.options import Options
-from kaiki.tables.sheet import Row, Sheet, extent, filled, is_empty, spread
+from kaiki.tables.sheet import Block, Row, Sheet, extent, filled, is_empty, spread
 from kaiki.tables.spelling import decimal_mark, likely_mark
 from kaiki.tables.table import Kind
 from kaiki.tables.totals import Sums, summary_label
@@ -90,18 +90,18 @@ class GridTable(ColumnTable):
     def kind(self, name: str) -> Kind:
         kind = super().kind(name)
         if kind == "number" and self.options.date_order != "none" and _DATE_NAME.search(name.lower()):
-            cells = filled(spread(self.head_cells(name)))
+            cells = filled(spread(self._cells(name)))
             if cells and all(re.fullmatch(r"\d{8}", cell_text(cell)) and is_date(cell) for cell in cells):
                 kind = self._kinds[name] = "date"
         return kind
 
     def sample(self, name: str) -> Raw:
-        cells = filled(self.head_cells(name))
+        cells = filled(self._cells(name))
         return cells if self.sheet.whole or self.has_values(cells) else super().sample(name)
 
     def decimal_mark(self, name: str) -> str | None:
         """By the column's own evidence, then by that of the other columns, then by custom."""
-        texts = [cell for cell in self.head_cells(name) if isinstance(cell, str)]
+        texts = [cell for cell in self._cells(name) if isinstance(cell, str)]
         mark = decimal_mark(texts) or self._shared_mark
         return likely_mark(texts, mark, self.sheet.separator, is_japanese=self._is_japanese)
 
@@ -111,7 +111,7 @@ class GridTable(ColumnTable):
             name for name, at in self.positions.items() if self.layout.kinds[at : at + 1] == ["number"]
         ]
         marks = {
-            decimal_mark(c for c in self.head_cells(name) if isinstance(c, str)) for name in columns[:50]
+            decimal_mark(c for c in self._cells(name) if isinstance(c, str)) for name in columns[:50]
         } - {None}
         return marks.pop() if len(marks) == 1 else None
 
@@ -156,30 +156,41 @@ class GridTable(ColumnTable):
             return
         line = len(self.sheet.head)
         try:
-            for block, columns, count, share in self._read_ahead(numbers, others):
-                progress.report(min(share, 0.999))
-                if columns is not None:
-                    yield range(line, line + count), columns
-                    line += count
+            for block in self._blocks(numbers, others):
+                progress.report(min(block.share, 0.999))
+                if block.columns is not None:
+                    yield range(line, line + block.row_count), block.columns
+                    line += block.row_count
                     continue
-                rows = block if isinstance(block, list) else self.sheet.split(block)
-                piece = self._piece(rows, line, is_last=rows is block)
-                piece = self._without_totals(piece, math.inf) if rows is block else piece
+                rows = self.sheet.split(block.text)
+                piece = self._piece(rows, line, block.is_last)
+                piece = self._without_totals(piece, math.inf) if block.is_last else piece
                 yield array("q", piece.lines), self._columns(piece, numbers, others)
                 line += len(rows)
         finally:
             progress.report(1)
 
-    def _read_ahead(
-        self, numbers: Sequence[str], others: Sequence[str]
-    ) -> Iterator[tuple[Any, Any, int, float]]:
-        if not can_use_polars():
-            return ((block, None, 0, share) for block, share in self.sheet.rest())
-        from kaiki.tables.blocks import BlockReader
+    def _blocks(self, numbers: Sequence[str], others: Sequence[str]) -> Iterator[Block]:
+        layout, separator = self.layout, str(self.sheet.separator)
+        if not (can_use_polars() and separator.isascii() and layout.width == layout.cell_count):
+            return self.sheet.rest()
+        from kaiki.tables.blocks import BlockReader, Wanted
 
-        return BlockReader(self, numbers, others).read(self.sheet.rest())
+        marks = {name: self.style(name).mark for name in numbers}
+        wanted = {
+            name: Wanted(
+                self.positions[name],
+                self._cells(name),
+                name in marks,
+                marks.get(name),
+                self.known_order(name),
+            )
+            for name in (*numbers, *others)
+        }
+        header = [self.sheet.head[line] for line in layout.header]
+        return BlockReader(wanted, layout.width, separator, header).read(self.sheet.rest())
 
-    def head_cells(self, name: str) -> list[Any]:
+    def _cells(self, name: str) -> list[Any]:
         position = self.positions[name]
         return [row[position] for row in self._head.rows]
 

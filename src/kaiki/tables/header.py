@@ -28,11 +28,11 @@ def column_names(rows: Sequence[Row], width: int) -> tuple[list[str], list[list[
     if not texts:
         return [""] * width, [[]] * width
     candidates = [0] + [level for level in range(1, len(texts)) if not is_units(texts[level])]
-    main = max(reversed(candidates), key=lambda level: len(set(texts[level]) - {""}))
+    main = max(reversed(candidates), key=lambda level: (all(texts[level][:1]), len(set(texts[level]) - {""})))
     for level in range(min(main + 1, len(texts) - 1)):
         _spread_merged(texts[level], texts[level + 1 :])
     columns = list(zip(*texts))
-    names = [cells[main] or next(filter(None, reversed(cells)), "") for cells in columns]
+    names = [cells[main] or next(filter(None, cells), "") for cells in columns]
     levels = [{main} for _ in names]
     for level in [*range(main + 1, len(texts)), *reversed(range(main))]:
         variants = Counter(name for name, _ in set(zip(names, texts[level])))

@@ -47,9 +47,11 @@ def of_polars(series: Any) -> Labels:
 
     categories = pl.Categories.random()
     coded = series.cast(pl.String).cast(pl.Categorical(categories))
-    codes, used = _of_integers(coded.to_physical().cast(pl.Int32).fill_null(-1).to_numpy())
-    levels = pl.Series(used, dtype=pl.Int32).replace(-1, None).cast(pl.UInt32).cat.to(coded.dtype)
-    return Labels(codes, levels.cast(pl.String).to_list())
+    codes = coded.to_physical().cast(pl.Int32).fill_null(-1).to_numpy()
+    codes, used = _of_integers(codes)
+    if coded.has_nulls():
+        codes, used = codes - 1, used[1:]
+    return Labels(codes, pl.Series(used, dtype=pl.UInt32).cat.to(coded.dtype).cast(pl.String).to_list())
 
 
 def _of_integers(values: NDArray[Any]) -> Labels:

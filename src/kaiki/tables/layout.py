@@ -175,7 +175,7 @@ class Layout:
             and below[0] not in rows[:index]
         ):
             return len(below) > 1 and (is_first or _are_years(values))
-        if values[:1] == [""] and values[1:] == list(map(str, range(max(len(values) - 1, 2)))):
+        if len(row) > 2 and list(row) == ["", *map(str, range(len(row) - 1))]:
             return is_first  # as pandas names columns
         are_names = is_first and _are_years(values) and len(set(values)) == len(values) > 1
         return are_names and bool(below) and not any(_are_years(self._value_cells(row)) for row in below)
@@ -216,7 +216,7 @@ class Layout:
             if is_lone and not any(map(len, map(str, filled(row[self._leftmost + 1 :])))):
                 break
             is_apart = header and (position + 1 != header[0] or len(row) != len(self._rows[header[0]]))
-            if (is_apart or self.cell_count == len(header)) and not all(
+            if (is_apart or (header and self.cell_count == 1)) and not all(
                 is_units(self._rows[p]) for p in header
             ):
                 break

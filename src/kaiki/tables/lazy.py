@@ -32,9 +32,7 @@ class LazyTable(ColumnTable):
 
     def sample(self, name: str) -> Raw:
         with self._errors():
-            return _raw(
-                self._frame.select(_column(name)).drop_nulls().head(SAMPLE_SIZE).collect().to_series()
-            )
+            return self._select([name]).drop_nulls().head(SAMPLE_SIZE).collect().to_series().to_list()
 
     def categories(self, name: str) -> Sequence[Any] | None:
         kind = self._schema[name]
@@ -44,7 +42,7 @@ class LazyTable(ColumnTable):
         names, start = [*numbers, *others] or self.names[:1], 0
         try:
             with self._errors():
-                for frame in self._frames(self._frame.select(map(_column, names)), len(names)):
+                for frame in self._frames(self._select(names), len(names)):
                     progress.report(start / self.row_count if self.row_count else None)
                     if len(frame):
                         yield (
@@ -54,6 +52,10 @@ class LazyTable(ColumnTable):
                     start += len(frame)
         finally:
             progress.report(1)
+
+    def _select(self, names: Sequence[str]) -> pl.LazyFrame:
+        """By position, because Polars would take a name such as ^a$ for a pattern."""
+        return self._frame.select(pl.nth([self.names.index(name) for name in names]))
 
     def _frames(self, query: pl.LazyFrame, width: int) -> Iterator[pl.DataFrame]:
         return iter(query.collect_batches(chunk_size=max(_CELLS_IN_BATCH // width, 1024)))
@@ -91,11 +93,6 @@ class ParquetTable(LazyTable):
         part._frame, part._first_row = self._frame.slice(start, size), self._first_row + start
         part.row_count = min(size, self.row_count - start)
         return part
-
-
-def _column(name: str) -> pl.Expr:
-    """`pl.col` would take a name such as ^a$ or * for a pattern."""
-    return pl.col(f"^{pl.escape_regex(name)}$") if name == "*" or name.startswith("^") else pl.col(name)
 
 
 def _raw(column: pl.Series) -> Raw:

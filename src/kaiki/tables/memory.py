@@ -42,6 +42,13 @@ class MemoryTable(ColumnTable):
     def categories(self, name: str) -> Sequence[Any] | None:
         return getattr(self.columns[name], "categories", None)
 
+    def first_cell(self, name: str) -> Any:
+        return (
+            column.first_cell()
+            if hasattr(column := self.columns[name], "first_cell")
+            else super().first_cell(name)
+        )
+
     def batches(self, numbers: Sequence[str], labels: Sequence[str] = ()) -> Iterator[Batch]:
         ready = {}
         for name in numbers:

@@ -68,4 +68,4 @@ class Options(NamedTuple):
 
 DEFAULTS = Options()
 TEXT_OPTIONS = ("encoding", "separator")
-LAYOUT_OPTIONS = ("skip", "header", "footer", "names", "sideways", "keep_totals")
+FILE_OPTIONS = (*TEXT_OPTIONS, "sheet", "skip", "header", "footer", "names", "sideways", "keep_totals")

@@ -2,8 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from typing import Any, TypeAlias
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple, TypeAlias
 
 from kaiki.messages import Message
 from kaiki.tables.cells import cell_kind
@@ -13,6 +13,19 @@ Row: TypeAlias = Sequence[Any]
 MOST_COLUMNS = 20_000
 _CELLS_WEIGHED = 40
 _ROWS_WEIGHED = 100
+
+
+class Block(NamedTuple):
+    """Whole rows from further down a large text file."""
+
+    text: bytes
+    """In UTF-8."""
+    share: float
+    """How much of the file has been read."""
+    is_last: bool = False
+    columns: Mapping[str, Any] | None = None
+    """In place of the text, once a faster reader has been through it."""
+    row_count: int = 0
 
 
 class Sheet:
@@ -30,11 +43,11 @@ class Sheet:
         self.whole = whole
         """Whether `head` is all there is."""
 
-    def rest(self) -> Iterator[tuple["bytes | list[Row]", float]]:
-        """What follows the head, as blocks of UTF-8 and then the last rows, each with the share read."""
+    def rest(self) -> Iterator[Block]:
+        """What follows the head. The last block is short."""
         return iter(())
 
-    def split(self, block: bytes) -> list[Row]:
+    def split(self, text: bytes) -> list[Row]:
         raise NotImplementedError
 
 

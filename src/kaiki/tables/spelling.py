@@ -6,7 +6,7 @@ from functools import cache
 
 # Only changes of width. NFKC would also turn 10² into 102.
 _PLAIN = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | str.maketrans(
-    {"￥": "¥", "’": "'"}
+    {"’": "'"}
     | dict.fromkeys("−‐‑‒–—―", "-")
     | dict.fromkeys("\u3000\u00a0\u2007\u2009\u202f", " ")
     | dict.fromkeys("\u200b\u200e\u200f\ufeff")
@@ -41,7 +41,9 @@ _WORDS = {"true": "1", "false": "0", "∞": "inf", "-∞": "-inf"} | {
     sign + word: sign + "inf" for sign in ("", "+", "-") for word in ("inf", "infinity")
 }
 _SIMPLE = re.compile(r" ?-?[0-9]+(?:[.,][0-9]+)?")
-_CURRENCY = r"(?:(?:US|R)?\$|[¥\\€£₩₹円]|USD|EUR|JPY|GBP|CHF)"  # CP932 stores ¥ as a backslash
+MINUS_SIGNS = "-−▲△"
+CURRENCY_SIGNS = "$¥￥\\€£₩₹円"  # CP932 stores ¥ as a backslash
+_CURRENCY = rf"(?:[{re.escape(CURRENCY_SIGNS)}]|US\$|R\$|USD|EUR|JPY|GBP|CHF)"
 ERAS = {"明治": 1867, "大正": 1911, "昭和": 1925, "平成": 1988, "令和": 2018}
 ERAS |= dict(zip("MTSHR", ERAS.values())) | {name[0]: year for name, year in ERAS.items()}
 OTHER_MARK = {".": ",", ",": "."}
@@ -67,7 +69,7 @@ def grouped_digits(mark: str) -> str:
 @cache
 def _number(mark: str) -> re.Pattern[str]:
     return re.compile(
-        rf"'?(?P<before>[-+▲△(]?) ?(?:{_CURRENCY} *(?P<between>[-+▲△(]?))?"
+        rf"'?(?P<before>[{MINUS_SIGNS}+(]?) ?(?:{_CURRENCY} *(?P<between>[{MINUS_SIGNS}+(]?))?"
         rf"(?P<whole>{grouped_digits(mark)}|[0-9]*)(?:[{mark}](?P<fraction>[0-9]*))?"
         r"(?:(?:[eEdD](?=[-+])|[eE]| ?[×x*] ?10\^)(?P<exponent>[-+]?[0-9]{1,4}))?"
         rf"(?P<inner>\)?) ?(?:(?P<scale>[%‰])|{_CURRENCY})?(?P<after>[-)]?)"
@@ -81,7 +83,7 @@ def read_number(text: str, mark: str) -> str | None:
     if not match or not (match["whole"] or match["fraction"]):
         return _WORDS.get(text.lower()) or _year(text)
     signs = "".join(filter(None, match.group("before", "between", "inner", "after")))
-    if signs not in ("", "+", "-", "▲", "△", "()"):
+    if signs not in ("", "+", "()", *MINUS_SIGNS):
         return None
     number = ("" if signs in "+" else "-") + (re.sub("[^0-9]", "", match["whole"]) or "0")
     if match["fraction"]:

@@ -10,7 +10,7 @@ from itertools import chain
 
 from kaiki.errors import DataError, UsageError
 from kaiki.tables.options import Options
-from kaiki.tables.sheet import Row, Sheet, filled, is_value, main_width, spread
+from kaiki.tables.sheet import Block, Row, Sheet, filled, is_value, main_width, spread
 from kaiki.tables.source import Source
 
 LONGEST_LINE = 1 << 24
@@ -20,7 +20,7 @@ BLOCK_SIZE = 1 << 22
 HEAD_LINES = 1000
 TAIL_LINES = 100
 
-_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "cp932", "cp1252"]
+_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp932", "cp1252"]
 _KEEP_ASCII = ("utf-8", "utf-8-sig", "cp932", "cp1252")
 # Commas and spaces also occur within numbers and names, so they count for less. The first wins a tie.
 _SEPARATORS = {"\t": 1.6, ";": 1.6, "|": 1.2, ",": 1.0, "，": 1.0, "、": 1.0, " ": 0.9}
@@ -56,21 +56,21 @@ class TextSheet(Sheet):
         if declared:
             self.head[0] = []
 
-    def rest(self) -> Iterator[tuple[bytes | list[Row], float]]:
+    def rest(self) -> Iterator[Block]:
         skip, held = self._head_size, b""
         for block, share in self._blocks(BLOCK_SIZE):
             block, skip = block[skip:], max(skip - len(block), 0)
             if held and _last_lines(block, self._tail_lines):
-                yield held, share
+                yield Block(held, share)
                 held = b""
             held += block
         cut = _record_end(held, _last_lines(held, self._tail_lines))
         if cut:
-            yield held[:cut], 1.0
-        yield self.split(held[cut:].rstrip(b"\x1a")), 1.0
+            yield Block(held[:cut], 1.0)
+        yield Block(held[cut:].rstrip(b"\x1a"), 1.0, is_last=True)
 
-    def split(self, block: bytes) -> list[Row]:
-        return self._rows(block.decode().replace("\ufeff", ""))
+    def split(self, text: bytes) -> list[Row]:
+        return self._rows(text.decode().replace("\ufeff", ""))
 
     def _rows(self, text: str) -> list[Row]:
         rows: list[Row] = []
@@ -153,9 +153,9 @@ def _encoding(source: Source, given: str | None) -> str:
         return "cp932" if name == "shift_jis" else name  # what Windows calls Shift_JIS
     import chardet
 
-    found = chardet.detect(source.start(200_000), include_encodings=_ENCODINGS, compat_names=False)[
-        "encoding"
-    ]
+    found = chardet.detect(
+        source.start(200_000).rstrip(b"\x1a"), include_encodings=_ENCODINGS, compat_names=False
+    )["encoding"]
     if not found:
         raise DataError("tables.binary", file=source.name)
     return "utf-8" if found == "ascii" else codecs.lookup(found).name
@@ -177,7 +177,7 @@ def _split(lines: Iterator[str], separator: str) -> Iterator[Row]:
     )
 
 
-def _score(lines: "list[str] | Row", separator: str) -> float:
+def _score(lines: Row, separator: str) -> float:
     rows: list[Row] = []
     for line in lines:
         with suppress(csv.Error):

@@ -32,7 +32,7 @@ def read_sheet(source: Source, options: Options) -> Sheet:
             tried = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
         else:
             tried = [find_name(options.sheet, titles, "tables.unknown_sheet")]
-        sheet = _first_table(book, tried, source.name)
+        sheet = _first_table(book, tried, source.name, has_merges=b"opendocument" not in content[:100])
     except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
         is_locked = isinstance(error, PasswordError) or "EncryptedPackage".encode("utf-16-le") in content
         is_locked = is_locked or "password" in str(error)
@@ -43,10 +43,10 @@ def read_sheet(source: Source, options: Options) -> Sheet:
     return sheet
 
 
-def _first_table(book: CalamineWorkbook, titles: list[str], name: str) -> Sheet:
+def _first_table(book: CalamineWorkbook, titles: list[str], name: str, has_merges: bool) -> Sheet:
     best, most = Sheet(name, []), -1
     for title in titles:
-        rows = _rows(book.get_sheet_by_name(title))
+        rows = _rows(book.get_sheet_by_name(title, load_merged_cells=has_merges))
         rows_of_values = sum(weight(row) > 0 for row in spread(rows)) if rows else -1
         if rows_of_values > most:
             best, most = Sheet(name, rows), rows_of_values
