@@ -37,6 +37,9 @@ class Request(NamedTuple):
     """The weights are 1/σ², so standard errors are not scaled by the residuals."""
     repeats: bool = False
     """The weights are counts."""
+    robust: bool = False
+    threshold: float | None = None
+    level: float = 0.95
 
     @property
     def one_pass(self) -> bool:

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from kaiki.messages import Message
 from kaiki.models.geometry.surfaces import (
     ACROSS,
     BALL,
@@ -35,6 +36,10 @@ class Shape(NamedTuple):
         return BEND_A not in self.free
 
     @property
+    def has_linear_form(self) -> bool:
+        return len(self.surfaces) == 1 and self.name != "cylinder"
+
+    @property
     def freedoms(self) -> int:
         """Of each surface."""
         return len(self.free) // len(self.surfaces)
@@ -55,3 +60,15 @@ SHAPES = {
     )
 }
 NAMES = tuple(dict.fromkeys(name for name, _ in SHAPES))
+_NOUNS = {
+    "line": "shapes.line",
+    "plane": "shapes.plane",
+    "circle": "shapes.circle",
+    "sphere": "shapes.sphere",
+    "ellipse": "shapes.ellipse",
+    "cylinder": "shapes.cylinder",
+}
+
+
+def noun(name: str) -> Message:
+    return Message(_NOUNS[name])

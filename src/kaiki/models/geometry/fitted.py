@@ -1,0 +1,264 @@
+"""A whole job: read the points, set any outliers aside, fit each set, and measure how far its points stray."""
+
+import math
+from collections.abc import Iterator
+from functools import reduce
+from typing import NamedTuple
+
+import numpy as np
+
+from kaiki.errors import DataError, FitError
+from kaiki.messages import Message
+from kaiki.models.geometry.algebraic import basis_for
+from kaiki.models.geometry.cloud import Cloud, gather
+from kaiki.models.geometry.estimate import distances
+from kaiki.models.geometry.fits import OK, STATUSES, Fits, Request, fit_cloud, fit_moments
+from kaiki.models.geometry.shapes import noun
+from kaiki.models.geometry.source import Points, Source
+from kaiki.models.skipped import skipped_notices
+from kaiki.numeric.accumulate import Tally, accumulate
+from kaiki.numeric.distributions import t_critical
+from kaiki.numeric.lanes import Floats, Integers
+from kaiki.numeric.moments import Moments
+
+_REFUSALS = {
+    "too_few_points": "shapes.too_few_points",
+    "coincident": "shapes.coincident",
+    "collinear": "shapes.collinear",
+    "coplanar": "shapes.coplanar",
+    "undetermined": "shapes.undetermined",
+    "upright": "shapes.upright",
+    "not_converged": "shapes.not_converged",
+}
+
+
+class Form(NamedTuple):
+    """How far each set's points stray from its shape, in the set's own units."""
+
+    count: Integers
+    squares: Floats
+    lowest: Floats
+    highest: Floats
+
+    def merge(self, other: "Form") -> "Form":
+        lowest, highest = np.minimum(self.lowest, other.lowest), np.maximum(self.highest, other.highest)
+        return Form(self.count + other.count, self.squares + other.squares, lowest, highest)
+
+
+class Outliers(NamedTuple):
+    rows: Integers
+    """By set, and rising within each."""
+    ends: Integers
+    """Set i's rows lie between entries i and i + 1."""
+    cutoffs: Floats
+
+    def of(self, index: int) -> "Outliers":
+        rows = self.rows[self.ends[index] : self.ends[index + 1]]
+        return Outliers(rows, np.array([0, len(rows)]), self.cutoffs[index : index + 1])
+
+
+class Fitted(NamedTuple):
+    """One shape for each set. Arrays have an entry a set."""
+
+    request: Request
+    source: Source
+    fits: Fits
+    form: Form
+    tally: Tally
+    moments: Moments | None
+    outliers: Outliers | None = None
+
+    def one(self, index: int) -> "Fitted":
+        part = slice(index, index + 1)
+        return Fitted(
+            self.request,
+            self.source._replace(only=index),
+            self.fits.take(part),
+            Form(*(field[part] for field in self.form)),
+            Tally(),
+            self.moments and self.moments.group(part),
+            self.outliers and self.outliers.of(index),
+        )
+
+    @np.errstate(all="ignore")
+    def quality(self) -> dict[str, Floats]:
+        """The measures of fit, in the user's units."""
+        shape, fits, form = self.request.shape, self.fits, self.form
+        scale = np.where(fits.rss == 0, 0.0, fits.units.scale + 0 * fits.rss)
+        df = fits.df * len(shape.surfaces)
+        # Points about a line in space fill a tube, whose diameter is their straightness.
+        lowest = -form.highest if shape.flat and len(shape.surfaces) > 1 else form.lowest
+        squares = form.squares if self.request.algebraic else fits.rss
+        return {
+            "rms": np.sqrt(squares / fits.spread.weight) * scale,
+            "form_error": (form.highest - lowest) * scale,
+            "rss": fits.rss * scale * scale,
+            "residual_sd": np.sqrt(fits.rss / np.where(df > 0, df, np.nan)) * scale,
+            "df_residual": df.clip(0),
+        }
+
+    def replay(self) -> Iterator[Points]:
+        """The points again, outliers included. Arrays are checked first, since their owner may have changed them."""
+        if not self.source.table.paths:
+            form = reduce(
+                Form.merge, self.source.replay(self._measure_inliers), Form(0, 0.0, np.inf, -np.inf)
+            )
+            if not np.allclose(
+                [form.count, *form[2:]], [self.form.count, *self.form[2:]], 0, 1e-13, equal_nan=True
+            ):
+                raise DataError("linear.data_changed")
+        return self.source.replay(lambda points: points)
+
+    def _measure_inliers(self, points: Points) -> Form:
+        return _measure_points(
+            self.request, self.fits, points.take(~self.is_outlier(points)) if self.outliers else points
+        )
+
+    def row_distances(self) -> Floats:
+        """For each of the table's rows, with NaN for those that were left out."""
+        parts = [(points.positions(), self.distances(points)) for points in self.replay()]
+        found = np.full(self.source.table.row_count or parts[-1][0][-1] + 1, np.nan)
+        for rows, values in parts:
+            found[rows] = values
+        return found
+
+    def distances(self, points: Points) -> Floats:
+        """The signed distance of each point from its set's shape."""
+        runs, sizes, order = points.in_runs(len(self.fits.poses))
+        found = np.empty(len(points.rows))
+        with np.errstate(all="ignore"):
+            own = distances(
+                self.request.shape, gather(runs.columns, None, sizes, self.fits.units), self.fits.poses
+            )
+            found[order] = own[0] * self.fits.units.scale.repeat(sizes) + 0.0
+        return found
+
+    def is_outlier(self, points: Points) -> Floats:
+        rows = points.positions()
+        return np.isin(rows, self.outliers.rows) if self.outliers else np.zeros(len(rows), bool)
+
+    def critical(self) -> float:
+        """The standard errors on each side of the first set's estimates that make their intervals."""
+        return t_critical(self.request.level, math.inf if self.request.known_sigma else int(self.fits.df[0]))
+
+    def refusal(self) -> FitError | None:
+        """Why the first set has no shape."""
+        if self.fits.status[0] == OK:
+            return None
+        key = _REFUSALS[STATUSES[self.fits.status[0]]]
+        return _refusal(key, self.request, self.source, int(self.form.count[0]), self.tally)
+
+    def reading_notices(self) -> list[Message]:
+        if self.source.only is not None:
+            return []
+        return [*self.source.table.notices(), *self.source.notices, *skipped_notices(self.tally)]
+
+    def doubts(self) -> list[Message]:
+        """What the first set's numbers can't be trusted for."""
+        fits, shape = self.fits, noun(self.request.shape.name)
+        if fits.unbounded[0]:
+            return [Message("shapes.no_nearest_ellipse")]
+        if fits.df[0] == 0 and not self.request.known_sigma:
+            return [Message("shapes.no_freedom", shape=shape)]
+        sizes = fits.readings.get("radius") or fits.readings.get("semi_axes")
+        if sizes and (self.critical() * sizes.std_error >= sizes.value).any():
+            return [Message("shapes.size_uncertain", shape=shape)]
+        return []
+
+
+def fit_shapes(request: Request, source: Source) -> Fitted:
+    """Streams where it can: a line, a plane and the linear forms need only sums, and then a second pass."""
+    if request.one_pass and not request.robust:
+        moments, tally = source.summed(basis_for(request.shape))
+        if moments is None or not np.any(moments.count):
+            raise _refusal("shapes.too_few_points", request, source, 0, tally)
+        source, moments = source._replace(complete=tally == Tally()), _grouped(moments)
+        fits = fit_moments(request, moments)
+        form = reduce(Form.merge, source.replay(lambda points: _measure_points(request, fits, points)))
+        return Fitted(request, source, fits, form, tally, moments)
+    points, tally = source.loaded()
+    if not len(points.rows):
+        raise _refusal("shapes.too_few_points", request, source, 0, tally)
+    points, sizes, _ = points.in_runs(source.set_count())
+    outliers = None
+    if request.robust:
+        points, sizes, outliers = _without_outliers(request, points, sizes)
+    fits, form, moments = fit_points(request, points, sizes)
+    return Fitted(request, source._replace(complete=tally == Tally()), fits, form, tally, moments, outliers)
+
+
+def fit_points(request: Request, points: Points, sizes: Integers) -> tuple[Fits, Form, Moments | None]:
+    """From points in memory, sorted by set."""
+    if request.one_pass:
+        groups = None if points.sets is None else len(sizes)
+        moments = _grouped(accumulate(points.for_sums(), basis_for(request.shape), groups)[0])
+        fits = fit_moments(request, moments)
+        return fits, _measure_points(request, fits, points), moments
+    cloud = gather(points.columns, points.weights, sizes)
+    fits = fit_cloud(request, cloud, np.array([column.rounding() for column in points.columns]))
+    return fits, _measure(request, fits, cloud), None
+
+
+def _without_outliers(request: Request, points: Points, sizes: Integers) -> tuple[Points, Integers, Outliers]:
+    from kaiki.models.geometry.robust import find_inliers
+
+    inliers, cutoffs, kept = np.ones(len(points.rows), bool), np.full(len(sizes), np.nan), sizes.copy()
+    ends = sizes.cumsum()
+    for index in np.flatnonzero(sizes > request.shape.fewest):
+        run = slice(ends[index] - sizes[index], ends[index])
+        own = points.take(run)
+        inliers[run], cutoffs[index], _ = find_inliers(
+            request.shape, own.columns, own.weights, request.repeats, request.threshold
+        )
+        kept[index] = np.count_nonzero(inliers[run])
+    if not kept.any():
+        raise FitError("shapes.no_inliers", shape=noun(request.shape.name))
+    outliers = Outliers(
+        points.positions()[np.flatnonzero(~inliers)], np.r_[0, (sizes - kept).cumsum()], cutoffs
+    )
+    return points.take(np.flatnonzero(inliers)), kept, outliers
+
+
+def _grouped(moments: Moments) -> Moments:
+    if moments.origins.ndim == 2:
+        return moments
+    return moments._replace(
+        sums=moments.sums[None], origins=moments.origins[None], count=np.array([moments.count])
+    )
+
+
+def _measure_points(request: Request, fits: Fits, points: Points) -> Form:
+    runs, sizes, _ = points.in_runs(len(fits.poses))
+    if not sizes.any():
+        return Form(sizes, 0.0 * sizes, sizes + np.inf, sizes - np.inf)
+    return _measure(request, fits, gather(runs.columns, runs.weights, sizes, fits.units))
+
+
+@np.errstate(all="ignore")
+def _measure(request: Request, fits: Fits, cloud: Cloud) -> Form:
+    whole, part = distances(request.shape, cloud, fits.poses)
+    filled = cloud.sizes > 0
+
+    def each_set(operation: np.ufunc, values: Floats, if_empty: float) -> Floats:
+        found = np.full(len(filled), if_empty)
+        found[filled] = operation.reduceat(values, cloud.starts[filled])
+        return found
+
+    squares = np.zeros(len(filled))
+    if request.algebraic:  # otherwise the fit's own sum is of these very distances
+        squares = each_set(
+            np.add, (whole * cloud.roots[: len(whole)] if len(cloud.roots) else whole) ** 2, 0.0
+        )
+    return Form(cloud.sizes, squares, each_set(np.minimum, part, np.inf), each_set(np.maximum, part, -np.inf))
+
+
+def _refusal(key: str, request: Request, source: Source, count: int, tally: Tally) -> FitError:
+    shape = request.shape
+    return FitError(
+        key,
+        shape=noun(shape.name),
+        needed=shape.fewest,
+        count=count,
+        skipped=tally.missing + tally.weightless,
+        name=source.names[-1],
+    )
