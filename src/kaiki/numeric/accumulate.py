@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from kaiki.numeric.basis import Basis, Column, packed, plain_basis
-from kaiki.numeric.block import INFINITE, KEPT, LISTED, MISSING, TALLY_SIZE, Inputs
+from kaiki.numeric.block import INFINITE, KEPT, LISTED, MISSING, TALLY_SIZE, Inputs, new_space
 from kaiki.numeric.lanes import Floats, Integers
 from kaiki.numeric.moments import Moments, exponents_for
 from kaiki.numeric.numbers import Numbers
@@ -17,7 +17,7 @@ from kaiki.numeric.threads import map_threads, thread_count
 
 _CELLS_A_TASK = 1 << 20
 _SAMPLE = 256
-_BLOCK_ERROR = 2.0**-97
+_BLOCK_ERROR = 2.0**-96
 _NO_CODES = np.zeros((0, 0), np.int64)
 
 
@@ -42,9 +42,7 @@ class Rows(NamedTuple):
         return Rows([variable.take(part) for variable in self.variables], weights, codes, self.terms)
 
     def terms_in(self, basis: Basis) -> Integers:
-        if self.terms is not None:
-            return self.terms
-        return np.array([(basis.slots[column.factors], place) for place, column in enumerate(basis.columns)])
+        return basis.terms if self.terms is None else self.terms
 
     def inputs(self, basis: Basis, origins: Floats, exponents: Sequence[int]) -> tuple[Inputs, list[Any]]:
         """A kernel's inputs, and the arrays behind their addresses, which must be kept until it returns."""
@@ -119,8 +117,8 @@ def accumulate_about(
     size, scattered = rows.size, len(rows.codes) > 0
     rounding = _rounding(rows, origins)
     groups = len(origins) if origins.ndim == 2 else 1
+    terms = rows.terms_in(basis)
     if scattered:
-        terms = rows.terms_in(basis)
         products = packed(len(terms), 0)
         scatter = scatter_products.pick(size * products * 5e-6)
         # Each task has sums of its own, which must stay small beside its share of the work.
@@ -134,15 +132,17 @@ def accumulate_about(
     def run(part: range) -> tuple[Moments, Tally]:
         own = rows if len(part) == size else rows.take(slice(part.start, part.stop))
         inputs, _held = own.inputs(basis, origins, exponents)
+        space = new_space(inputs, len(part))
+        ranges, tally = space[3:]
         if scattered:
             sums, counts = np.zeros((groups, basis.products, 2)), np.zeros(groups, np.int64)
-            ranges, tally = scatter(inputs, len(part), terms, sums, counts)
+            scatter(inputs, space, len(part), terms, sums, counts)
             error = _BLOCK_ERROR + 2.0**-104 * math.sqrt(counts.max(initial=0))
             sums, count = (sums, counts) if origins.ndim == 2 else (sums[0], int(counts[0]))
         else:
-            sums = np.zeros((basis.products + 1, 2))
-            ranges, tally = dense(inputs, len(part), basis.pairs, sums)
-            sums, count, error = sums[:-1], int(tally[KEPT]), _BLOCK_ERROR
+            sums = np.zeros((basis.products, 2))
+            dense(inputs, space, len(part), terms, sums)
+            count, error = tally.item(KEPT), _BLOCK_ERROR
         return Moments(basis, sums, origins, exponents, count, ranges, rounding, error), _tally(tally, part)
 
     if tasks < 2 or not groups:

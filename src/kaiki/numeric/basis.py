@@ -8,8 +8,6 @@ import numpy as np
 
 from kaiki.numeric.lanes import Integers
 
-_PANEL = 8  # columns that stay in the first-level cache while the others pass by
-
 
 class Column(NamedTuple):
     factors: tuple[int, ...] = ()
@@ -57,14 +55,9 @@ class Basis:
         return np.array(parts, np.int64).reshape(-1, 2)
 
     @cached_property
-    def pairs(self) -> np.ndarray:
-        """Rows of (slot, slot, packed place) in a cache-friendly order, padded to fours with a spare place."""
-        rows, columns = np.tril_indices(len(self.columns))
-        order = np.lexsort((columns // _PANEL, rows // _PANEL != columns // _PANEL))
-        slots = np.array([self.slots[column.factors] for column in self.columns])
-        pairs = np.full((-(-self.products // 4) * 4, 3), (0, 0, self.products), np.int32)
-        pairs[: self.products] = np.column_stack([slots[rows[order]], slots[columns[order]], order])
-        return pairs
+    def terms(self) -> Integers:
+        """Rows of (slot, position), one a column."""
+        return np.array([(self.slots[column.factors], place) for place, column in enumerate(self.columns)])
 
     @cached_property
     def powers(self) -> Integers:

@@ -27,6 +27,10 @@ from kaiki.numeric.lanes import (
 # origins: for each group, each variable's origin.  scales: each source's power of two.  recipe: see Basis.
 Inputs: TypeAlias = tuple[Integers, Integers, Floats, Floats, Integers]
 
+# Kernels allocate nothing, so their callers bring a Block's memory.
+Space: TypeAlias = tuple[Floats, int, int, Floats, Integers]
+_COMPILED_ROWS, _INTERPRETED_ROWS = 512, 4096
+
 # A block's parts. Each has a column a slot. Slot 0 of HIGH is 1 for a row that counts, and 0 otherwise.
 HIGH, LOW, WEIGHTED, WEIGHTED_LOW, _SPARE = range(5)
 _WEIGHT, _CHECK, _ORIGIN = range(3)
@@ -46,18 +50,20 @@ class Block(NamedTuple):
     tally: Integers
 
 
-def new_block(inputs: Inputs, rows: int) -> Block:
+def new_space(inputs: Inputs, rows: int) -> Space:
     sources, _, origins, _, recipe = inputs
-    rows = min(padded(max(rows, 1)), max(256, step(4096)))
     slots = 1 + origins.shape[1] + len(recipe)
-    cells = np.zeros((4 * slots + 3) * (rows + WIDTH) + WIDTH)
-    ranges = np.empty((2, len(sources)))
-    for source in each(len(sources)):
+    rows = min(padded(max(rows, 1)), _INTERPRETED_ROWS if slots < 16 else _COMPILED_ROWS)
+    cells = np.zeros((4 * slots + 3) * (rows + WIDTH) + 4 * slots + WIDTH)
+    return cells, rows, slots, np.empty((2, len(sources))), np.zeros(TALLY_SIZE, np.int64)
+
+
+def block_in(space: Space) -> Block:
+    cells, rows, slots, ranges, tally = space
+    for source in each(ranges.shape[1]):
         ranges[0, source], ranges[1, source] = np.inf, -np.inf
-    misalignment = (-np.int64(cells.ctypes.data) & 63) >> 3
-    return Block(
-        cells[misalignment:], rows, slots, np.zeros(4 * slots), ranges, np.zeros(TALLY_SIZE, np.int64)
-    )
+    aligned = 4 * slots + ((-np.int64(cells.ctypes.data) >> 3) - 4 * slots & 7)
+    return Block(cells[aligned:], min(rows, max(_COMPILED_ROWS, step(rows))), slots, cells, ranges, tally)
 
 
 def padded(rows: int) -> int:
@@ -111,8 +117,8 @@ def _read(block: Block, inputs: Inputs, start: int, count: int) -> None:
             checks[row] = where(labels[row] < 0, np.nan, checks[row])
     for source in range(len(sources)):
         place = at(block, HIGH, source + 1) if source < origins.shape[1] else at(block, _SPARE, _WEIGHT)
-        stride = sources[source, 1]
-        _copy(sources[source, 0] + 8 * start * stride, stride, cells[place : place + count])
+        address, stride = sources[source, 0], sources[source, 1]
+        _copy(address + 8 * start * stride, stride, cells[place : place + count])
         if sources[source, 2]:
             low = at(block, LOW, source + 1)
             _copy(sources[source, 2] + 8 * start, 1, cells[low : low + count])
@@ -123,14 +129,13 @@ def _read(block: Block, inputs: Inputs, start: int, count: int) -> None:
 
 
 def _copy(address: int, stride: int, target: Floats) -> None:
-    source = view(address, (len(target) - 1) * stride + 1)
-    if stride == 1:
-        for row in each(len(target)):
-            target[row] = source[row]
-    else:
-        strided = source[::stride]
-        for row in each(len(target)):
-            target[row] = strided[row]
+    whole = len(target) & -WIDTH if stride == 1 else 0
+    source, width = view(address, len(target), stride), step(max(whole, 1))
+    for row in range(0, whole, width):
+        store(target, row, width, load(source, row, width))
+    rest, others = target[whole:], source[whole:]
+    for row in each(len(rest)):
+        rest[row] = others[row]
 
 
 def _screen(block: Block, inputs: Inputs, start: int, count: int) -> None:
@@ -178,28 +183,30 @@ def _shift(block: Block, inputs: Inputs, variable: int, start: int, count: int) 
         own_origins, groups = cells[spare : spare + count], codes[0, start : start + count]
         for row in each(count):
             own_origins[row] = origins[groups[row], variable]  # a blank, −1, takes any
-    exact = grouped or given_lows or origins[0, variable] != 0.0
+    lows_in_use = block.slots + variable + 1
+    exact = grouped or given_lows or origins[0, variable] != 0.0 or block.norms[lows_in_use] != 0.0
     smallest, largest, squares, lows = spread(np.inf), spread(-np.inf), spread(0.0), spread(0.0)
     for row in range(0, length, width):
         keep = load(cells, row, width) > 0.0
         value = where(keep, load(cells, high + row, width), np.nan)
         smallest = where(value < smallest, value, smallest)
         largest = where(value > largest, value, largest)
-        value, rest = value * scale, spread(0.0)
+        value = value * scale
         if exact:
             origin = load(cells, spare + row, width) if grouped else spread(origins[0, variable])
             value, rest = two_sum(value, origin * -scale)
             if given_lows:
                 value, rest = two_sum(value, rest + load(cells, low + row, width) * scale)
             rest = where(keep, rest, 0.0)
+            store(cells, low + row, width, rest)
             lows = lows + abs(rest)
         value = where(keep, value, 0.0)
         store(cells, high + row, width, value)
-        store(cells, low + row, width, rest)
         squares = squares + value * value
     block.ranges[0, variable] = min(block.ranges[0, variable], least(smallest))
     block.ranges[1, variable] = max(block.ranges[1, variable], greatest(largest))
     block.norms[variable + 1] = np.sqrt(total(squares))
+    block.norms[lows_in_use] = max(block.norms[lows_in_use], total(lows) if exact else 0.0)
     return exact and total(lows) > 0.0
 
 

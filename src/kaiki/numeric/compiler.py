@@ -12,7 +12,6 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import (
-    intrinsic,
     lower_builtin,
     models,
     overload,
@@ -24,13 +23,12 @@ from numba.extending import (
 from kaiki.numeric import lanes
 from kaiki.numeric.lanes import WIDTH
 
-_OPTIONS = {"nogil": True, "error_model": "numpy"}
 _DOUBLE, _INT32 = ir.DoubleType(), ir.IntType(32)
 _VECTOR = ir.VectorType(_DOUBLE, WIDTH)
 _registered: set[FunctionType] = set()
 
 
-def compile_kernel(function: Any) -> Any:
+def compile_kernel(function: Any, allocates: bool) -> Any:
     helpers = _reachable(function, set())
     for helper in helpers - _registered - {function}:
         if helper.__module__ != lanes.__name__:
@@ -40,10 +38,11 @@ def compile_kernel(function: Any) -> Any:
     files = {helper.__code__.co_filename for helper in helpers} - {function.__code__.co_filename} | {__file__}
     digest = zlib.crc32(b"".join(Path(file).read_bytes() for file in sorted(files)))
     function.__qualname__ = f"{function.__name__}_{digest:08x}"
+    options = {"nogil": True, "error_model": "numpy", "_nrt": allocates}
     try:
-        return numba.njit(cache=True, **_OPTIONS)(function)
+        return numba.njit(cache=True, **options)(function)
     except RuntimeError:  # no cache folder is writable
-        return numba.njit(**_OPTIONS)(function)
+        return numba.njit(**options)(function)
 
 
 def _reachable(function: FunctionType, found: set[FunctionType]) -> set[FunctionType]:
@@ -221,17 +220,19 @@ def _prefetch(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     return context.get_dummy_value()
 
 
-@intrinsic
-def _as_pointer(typing_context: Any, address: Any) -> Any:
-    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.inttoptr(values[0], _DOUBLE.as_pointer())
-
-    return types.CPointer(types.float64)(types.intp), lower
-
-
-@overload(lanes.view, jit_options={"forceinline": True})
-def _view(address, length):  # type: ignore[no-untyped-def]  # Numba wants both signatures to match
-    return lambda address, length: numba.carray(_as_pointer(address), length)
+@_primitive(lanes.view, lambda address, length, stride: types.Array(types.float64, 1, "A"))
+def _view(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    address, length, stride = (
+        context.cast(builder, *pair, types.intp) for pair in zip(values, signature.args)
+    )
+    array, eight = (
+        context.make_array(signature.return_type)(context, builder),
+        context.get_constant(types.intp, 8),
+    )
+    data = builder.inttoptr(address, _DOUBLE.as_pointer())
+    strides = [builder.mul(stride, eight)]
+    context.populate_array(array, data=data, shape=[length], strides=strides, itemsize=eight, meminfo=None)
+    return array._getvalue()
 
 
 @overload(lanes.each, jit_options={"forceinline": True})

@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from kaiki.numeric.accumulate import Rows, cut
-from kaiki.numeric.block import HIGH, LOW, Block, Inputs, at, new_block, padded, stage
+from kaiki.numeric.block import HIGH, LOW, Block, Inputs, Space, at, block_in, new_space, padded, stage
 from kaiki.numeric.double_double import Pair, add, add_product, negate
-from kaiki.numeric.kernel import Kernel
+from kaiki.numeric.kernel import InPlaceKernel
 from kaiki.numeric.lanes import WIDTH, Floats, Integers, each, load, spread, step, store, where
 from kaiki.numeric.solve import Solution
 from kaiki.numeric.threads import map_threads
@@ -43,7 +43,9 @@ def evaluate(solution: Solution, rows: Rows, forms: bool = True, matrix: Floats 
     def run(part: range) -> None:
         own = rows._replace(weights=None).take(slice(part.start, part.stop))
         inputs, _held = own.inputs(moments.basis, moments.origins, moments.exponents)
-        kernel(inputs, part.start, len(part), terms, matrix, origin, forms, results)
+        space = new_space(inputs, len(part))
+        scratch = np.zeros(8 * (space[1] + WIDTH)), np.zeros((len(terms), space[1]), np.int64)
+        kernel(inputs, space, scratch, part.start, len(part), terms, matrix, origin, forms, results)
 
     map_threads(run, cut(rows.size, rows.size * steps >> 19))
     if moments.exponents[response]:
@@ -52,9 +54,11 @@ def evaluate(solution: Solution, rows: Rows, forms: bool = True, matrix: Floats 
     return Evaluation(*results)
 
 
-@Kernel
+@InPlaceKernel
 def _evaluate(
     inputs: Inputs,
+    space: Space,
+    scratch: tuple[Floats, Integers],
     first: int,
     rows: int,
     terms: Integers,
@@ -63,9 +67,9 @@ def _evaluate(
     forms: bool,
     results: Floats,
 ) -> None:
-    block, response = new_block(inputs, rows), len(terms) - 1
+    block, response = block_in(space), len(terms) - 1
     pitch = block.rows + WIDTH
-    work, places = np.zeros(8 * pitch), np.zeros((len(terms), block.rows), np.int64)
+    work, places = scratch[0][: 8 * pitch], scratch[1]
     for start in range(0, rows, block.rows):
         count = min(block.rows, rows - start)
         stage(block, inputs, start, count)

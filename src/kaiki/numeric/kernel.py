@@ -24,6 +24,7 @@ _lock = threading.Lock()
 class Kernel(Generic[P, R]):
     """Decorates a function. Call it as `function.pick(seconds)(arguments)`."""
 
+    _allocates = True
     _numba_loaded = False
     _spent_by_all = 0.0
 
@@ -48,7 +49,7 @@ class Kernel(Generic[P, R]):
             if self._compiled is None:
                 from kaiki.numeric.compiler import compile_kernel
 
-                self._compiled = compile_kernel(self.function)
+                self._compiled = compile_kernel(self.function, self._allocates)
                 Kernel._numba_loaded = True
         return self._compiled
 
@@ -60,6 +61,12 @@ class Kernel(Generic[P, R]):
         self._spent += elapsed
         Kernel._spent_by_all += elapsed
         return result
+
+
+class InPlaceKernel(Kernel[P, R]):
+    """A kernel that makes and returns no arrays. It compiles without reference counts, which can triple its time."""
+
+    _allocates = False
 
 
 def _renew_lock() -> None:

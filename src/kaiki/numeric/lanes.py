@@ -57,9 +57,10 @@ def put(matrix: Floats, row: int, column: int, value: Lanes) -> None:
     matrix[row, column] = value
 
 
-def view(address: int, length: int) -> Floats:
-    """The floats at an address, so that one compiled kernel serves any number of columns in any layout."""
-    return np.frombuffer((ctypes.c_double * int(length)).from_address(int(address)))
+def view(address: int, length: int, stride: int) -> Floats:
+    """Every `stride`th float from an address, so that one compiled kernel serves any columns in any layout."""
+    memory = (ctypes.c_double * int((length - 1) * stride + 1)).from_address(int(address))
+    return np.frombuffer(memory)[::stride]
 
 
 def prefetch(address: int) -> None:

@@ -1,5 +1,7 @@
 """The kernels that sum cross-products in about 106 bits."""
 
+from typing import Any, TypeAlias
+
 import numpy as np
 
 from kaiki.numeric.basis import packed
@@ -8,114 +10,134 @@ from kaiki.numeric.block import (
     LOW,
     Block,
     Inputs,
+    Space,
     at,
-    new_block,
+    block_in,
     padded,
     stage,
     value_at,
     weighted_part,
 )
 from kaiki.numeric.double_double import Pair, add_product, two_sum
-from kaiki.numeric.kernel import Kernel
+from kaiki.numeric.kernel import InPlaceKernel
 from kaiki.numeric.lanes import Floats, Integers, Lanes, fma, load, prefetch, spread, step, total
 
+# Products are summed in tiles of 3 × 3 columns: nine running sums and their operands just fill the registers.
+Three: TypeAlias = tuple[Any, Any, Any]
 
-@Kernel
-def sum_products(inputs: Inputs, rows: int, pairs: Integers, sums: Floats) -> tuple[Floats, Integers]:
-    """Adds every row to one packed matrix. Returns the ranges and the tally."""
-    block, part = new_block(inputs, rows), weighted_part(inputs)
+
+@InPlaceKernel
+def sum_products(inputs: Inputs, space: Space, rows: int, terms: Integers, sums: Floats) -> None:
+    """Adds every row to one packed matrix."""
+    block, part, tiles = block_in(space), weighted_part(inputs), packed((len(terms) + 2) // 3, 0)
     for start in range(0, rows, block.rows):
         count = min(block.rows, rows - start)
         has_lows = stage(block, inputs, start, count)
-        source = 0
-        for first in range(0, len(pairs), 4):
-            source = _fetch_ahead(inputs[0], source, start + count, block.rows, (first + 4) / len(pairs))
-            _add_four(block, part, pairs, first, padded(count), has_lows, sums)
-    return block.ranges, block.tally
+        done = 0
+        for first in range(0, len(terms), 3):
+            for second in range(0, first + 1, 3):
+                _fetch_ahead(inputs[0], start + count, block.rows, done, tiles)
+                _add_tile(block, part, terms, first, second, padded(count), has_lows, sums)
+                done += 1
 
 
-def _fetch_ahead(sources: Integers, done: int, start: int, rows: int, share: float) -> int:
-    """Asks for the next block's memory a little at a time, so that it arrives during the arithmetic."""
-    if step(64) == 64:  # interpreted
-        return done
-    lines = rows >> 3
-    wanted = int(share * len(sources) * lines)
-    while done < wanted:
-        source, line = divmod(done, lines)
-        count = min(wanted - done, lines - line)
-        address, stride = sources[source, 0], sources[source, 1]
+def _fetch_ahead(sources: Integers, start: int, rows: int, share: int, shares: int) -> None:
+    """Asks for one share of the next block's memory, so that it arrives during the arithmetic."""
+    lines = 0 if step(64) == 64 else rows >> 3  # interpreted, there is nothing to gain
+    for turn in range(share * len(sources) * lines // shares, (share + 1) * len(sources) * lines // shares):
+        source, line = turn >> 6, turn & 63
         # Interleaved columns share their lines: each fetches every eighth row, and its neighbours the others.
-        first = address + 8 * stride * (start + 8 * line + (source & 7))
-        for ahead in range(count):
-            prefetch(first + 64 * stride * ahead)
-        done += count
-    return done
+        prefetch(sources[source, 0] + 8 * sources[source, 1] * (start + 8 * line + (source & 7)))
 
 
-def _add_four(
-    block: Block, part: int, pairs: Integers, first: int, length: int, has_lows: bool, sums: Floats
+def _add_tile(
+    block: Block,
+    part: int,
+    terms: Integers,
+    first: int,
+    second: int,
+    length: int,
+    has_lows: bool,
+    sums: Floats,
 ) -> None:
-    """Four dot products at once, since each step must wait for the one before it."""
-    a0, b0, s0 = _operands(block, part, pairs, first)
-    a1, b1, s1 = _operands(block, part, pairs, first + 1)
-    a2, b2, s2 = _operands(block, part, pairs, first + 2)
-    a3, b3, s3 = _operands(block, part, pairs, first + 3)
-    cells, width, zero = block.cells, step(length), spread(0.0)
-    t0, t1, t2, t3 = (spread(s0), zero), (spread(s1), zero), (spread(s2), zero), (spread(s3), zero)
+    cells, width = block.cells, step(length)
+    a, a_norms = _three_columns(block, part, terms, first)
+    b, b_norms = _three_columns(block, HIGH, terms, second)
+    starts = _starts(a_norms[0], b_norms), _starts(a_norms[1], b_norms), _starts(a_norms[2], b_norms)
+    top, middle, bottom = starts
     for row in range(0, length, width):
-        t0 = _on_grid(t0, load(cells, a0 + row, width), load(cells, b0 + row, width))
-        t1 = _on_grid(t1, load(cells, a1 + row, width), load(cells, b1 + row, width))
-        t2 = _on_grid(t2, load(cells, a2 + row, width), load(cells, b2 + row, width))
-        t3 = _on_grid(t3, load(cells, a3 + row, width), load(cells, b3 + row, width))
-    c0, c1, c2, c3 = zero, zero, zero, zero
+        right = _load_three(cells, b, row, width)
+        top = _on_grid(top, load(cells, a[0] + row, width), right)
+        middle = _on_grid(middle, load(cells, a[1] + row, width), right)
+        bottom = _on_grid(bottom, load(cells, a[2] + row, width), right)
     if has_lows:
-        lows = at(block, LOW, 0)
-        for row in range(0, length, width):
-            c0 = c0 + _cross(cells, a0 + row, b0 + row, lows, width)
-            c1 = c1 + _cross(cells, a1 + row, b1 + row, lows, width)
-            c2 = c2 + _cross(cells, a2 + row, b2 + row, lows, width)
-            c3 = c3 + _cross(cells, a3 + row, b3 + row, lows, width)
-    _fold(sums, pairs[first, 2], t0[0] - s0, t0[1] + c0)
-    _fold(sums, pairs[first + 1, 2], t1[0] - s1, t1[1] + c1)
-    _fold(sums, pairs[first + 2, 2], t2[0] - s2, t2[1] + c2)
-    _fold(sums, pairs[first + 3, 2], t3[0] - s3, t3[1] + c3)
+        # The products of a high and a low are so small that plain floats hold them well enough.
+        for left_lows, right_lows in ((at(block, LOW, 0), 0), (0, at(block, LOW, 0))):
+            for row in range(0, length, width):
+                right = _load_three(cells, b, row + right_lows, width)
+                top = _off_grid(top, load(cells, a[0] + row + left_lows, width), right)
+                middle = _off_grid(middle, load(cells, a[1] + row + left_lows, width), right)
+                bottom = _off_grid(bottom, load(cells, a[2] + row + left_lows, width), right)
+    _fold(sums, len(terms), first, second, top, starts[0])
+    _fold(sums, len(terms), first + 1, second, middle, starts[1])
+    _fold(sums, len(terms), first + 2, second, bottom, starts[2])
 
 
-def _operands(block: Block, part: int, pairs: Integers, pair: int) -> tuple[int, int, float]:
-    """Two columns, and a start above twice any partial sum of their products (by Cauchy–Schwarz)."""
-    a, b = np.uint32(pairs[pair, 0]), np.uint32(pairs[pair, 1])
-    start = 2.01 * block.norms[np.uint32(part * block.slots + a)] * block.norms[b]
-    return at(block, part, int(a)), at(block, HIGH, int(b)), start
+def _three_columns(block: Block, part: int, terms: Integers, first: int) -> tuple[Three, Three]:
+    """Their places and lengths. Past the last column, it stands in for the missing ones."""
+    last, norms = len(terms) - 1, block.norms[part * block.slots :]
+    a, b, c = terms[first, 0], terms[min(first + 1, last), 0], terms[min(first + 2, last), 0]
+    return (at(block, part, a), at(block, part, b), at(block, part, c)), (norms[a], norms[b], norms[c])
 
 
-def _on_grid(running: Pair, a: Lanes, b: Lanes) -> Pair:
+def _load_three(cells: Floats, places: Three, row: int, width: int) -> Three:
+    a, b, c = places
+    return load(cells, a + row, width), load(cells, b + row, width), load(cells, c + row, width)
+
+
+def _starts(norm: float, norms: Three) -> Three:
+    """Running sums that start above twice any partial sum of the products, by the Cauchy–Schwarz inequality."""
+    bound, zero = 2.01 * norm, spread(0.0)
+    return (
+        (spread(bound * norms[0]), zero),
+        (spread(bound * norms[1]), zero),
+        (spread(bound * norms[2]), zero),
+    )
+
+
+def _on_grid(running: Three, a: Lanes, b: Three) -> Three:
+    return _step(running[0], a, b[0]), _step(running[1], a, b[1]), _step(running[2], a, b[2])
+
+
+def _step(running: Pair, a: Lanes, b: Lanes) -> Pair:
     """The running sum stays near its start, so each step of it is exact, and one more fma gives the rest."""
     high = fma(a, b, running[0])
     return high, running[1] + fma(a, b, running[0] - high)
 
 
-def _cross(cells: Floats, a: int, b: int, lows: int, width: int) -> Lanes:
-    return load(cells, a, width) * load(cells, b + lows, width) + load(cells, a + lows, width) * load(
-        cells, b, width
-    )
+def _off_grid(running: Three, a: Lanes, b: Three) -> Three:
+    (high0, low0), (high1, low1), (high2, low2) = running
+    return (high0, low0 + a * b[0]), (high1, low1 + a * b[1]), (high2, low2 + a * b[2])
 
 
-def _fold(sums: Floats, place: int, highs: Lanes, lows: Lanes) -> None:
-    entry = np.uint32(place)
-    high, low = two_sum(sums[entry, 0], total(highs))
-    sums[entry, 0], sums[entry, 1] = two_sum(high, low + (sums[entry, 1] + total(lows)))
+def _fold(sums: Floats, size: int, row: int, column: int, running: Three, starts: Three) -> None:
+    """Adds a tile's line to the totals. What the highs have gained lies on one grid, so its sum is exact."""
+    if row < size:
+        for offset in range(min(3, row + 1 - column)):
+            entry, (highs, lows) = np.uint64(packed(row, column + offset)), running[offset]
+            high, low = two_sum(sums[entry, 0], total(highs - starts[offset][0]))
+            sums[entry, 0], sums[entry, 1] = two_sum(high, low + (sums[entry, 1] + total(lows)))
 
 
-@Kernel
+@InPlaceKernel
 def scatter_products(
-    inputs: Inputs, rows: int, terms: Integers, sums: Floats, counts: Integers
-) -> tuple[Floats, Integers]:
+    inputs: Inputs, space: Space, rows: int, terms: Integers, sums: Floats, counts: Integers
+) -> None:
     """Adds each row to its own group's matrix, at the columns that its categories pick.
 
     `terms` has a row (slot, column) for each value of a row that isn't zero. A negative column names a line of codes.
     """
-    block, part, codes = new_block(inputs, rows), weighted_part(inputs), inputs[1]
-    columns = terms[:, 1].copy()
+    block, part, codes = block_in(space), weighted_part(inputs), inputs[1]
     for start in range(0, rows, block.rows):
         count = min(block.rows, rows - start)
         stage(block, inputs, start, count)
@@ -123,8 +145,7 @@ def scatter_products(
             if block.cells[row]:
                 group = codes[0, start + row]
                 counts[group] += 1
-                add_row(block, part, codes, start + row, row, terms, columns, sums, group)
-    return block.ranges, block.tally
+                add_row(block, part, codes, start + row, row, terms, sums, group)
 
 
 def add_row(
@@ -134,20 +155,24 @@ def add_row(
     row: int,
     staged: int,
     terms: Integers,
-    columns: Integers,
     sums: Floats,
     group: int,
 ) -> None:
     """Adds a row, which the block holds at `staged`, to one matrix. Its columns must rise."""
     if not block.cells[staged]:
         return
-    for term in range(len(terms) if len(codes) > 1 else 0):
-        if terms[term, 1] < 0:
-            columns[term] = codes[-terms[term, 1], row]
     matrix = np.uint64(group)  # unsigned places spare the compiled code a test for negative ones
     for first in range(len(terms)):
-        a, line = value_at(block, part, terms[first, 0], staged), packed(columns[first], 0)
+        a, line = value_at(block, part, terms[first, 0], staged), packed(_column(terms, codes, first, row), 0)
         for second in range(first + 1):
-            place, b = np.uint64(line + columns[second]), value_at(block, HIGH, terms[second, 0], staged)
+            place, b = (
+                np.uint64(line + _column(terms, codes, second, row)),
+                value_at(block, HIGH, terms[second, 0], staged),
+            )
             entry = sums[matrix, place, 0], sums[matrix, place, 1]
             sums[matrix, place, 0], sums[matrix, place, 1] = add_product(entry, a, b)
+
+
+def _column(terms: Integers, codes: Integers, term: int, row: int) -> int:
+    column = terms[term, 1]
+    return column if column >= 0 else codes[np.uint64(-column), np.uint64(row)]

@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from kaiki.numeric.accumulate import cut
-from kaiki.numeric.lanes import Floats
+from kaiki.numeric.lanes import WIDTH, Floats
 from kaiki.numeric.moments import Moments
-from kaiki.numeric.sweep import COEFFICIENT, EXPLAINED, VARIANCE, Problem, solve_many, solve_one
+from kaiki.numeric.sweep import COEFFICIENT, EXPLAINED, LINES, VARIANCE, Problem, solve_many, solve_one
 from kaiki.numeric.threads import map_threads
 
 
@@ -39,12 +39,13 @@ def solve(moments: Moments, intercept: bool = True) -> Solution:
         moments = moments.moved(np.zeros_like(moments.origins))
     last = len(moments.basis.columns) - 1
     kernel = solve_one.pick((last + 1) ** 2 * 6e-5)
-    results, swept, plain = kernel(moments.sums, _scaled_origins(moments), _problem(moments, intercept))
+    work, results = _space(moments)
+    kernel(moments.sums, _scaled_origins(moments), _problem(moments, intercept), work, results)
     coefficients, variances, bounds, explained = results[: EXPLAINED + 1, :last]
     if (origins := _mended_origins(moments, variances)) is not None:
         return solve(moments.moved(origins), intercept)
     rss, regression = results.item(COEFFICIENT, last), results.item(VARIANCE, last)
-    return Solution(moments, coefficients, variances, rss, regression, bounds, explained, swept, plain)
+    return Solution(moments, coefficients, variances, rss, regression, bounds, explained, work[:2], work[2:])
 
 
 def solve_groups(moments: Moments, intercept: bool = True) -> tuple[Floats, Floats, Floats, Floats]:
@@ -61,13 +62,19 @@ def solve_groups(moments: Moments, intercept: bool = True) -> tuple[Floats, Floa
 
     def run(part: range) -> None:
         some = slice(part.start, part.stop)
-        kernel(moments.sums[some], origins[some], problem, solved[some])
+        width = len(part) if kernel == solve_many.interpreted else WIDTH
+        kernel(moments.sums[some], origins[some], problem, *_space(moments, width), solved[some])
 
     map_threads(run, cut(groups, groups * size**3 >> 19))
     coefficients, variances = solved[:, COEFFICIENT, :-1], solved[:, VARIANCE, :-1]
     if (mended := _mended_origins(moments, variances)) is not None:
         return solve_groups(moments.moved(mended, moments.exponents), intercept)
     return coefficients, variances, solved[:, COEFFICIENT, -1], solved[:, VARIANCE, -1]
+
+
+def _space(moments: Moments, *lanes: int) -> tuple[Floats, Floats]:
+    size = len(moments.basis.columns)
+    return np.zeros((4, size, size, *lanes)), np.zeros((LINES, max(size, moments.basis.variables), *lanes))
 
 
 def _scaled_origins(moments: Moments) -> Floats:

@@ -9,43 +9,40 @@ import numpy as np
 
 from kaiki.numeric.basis import packed
 from kaiki.numeric.double_double import Pair, add, add_product, multiply, negate, read, reciprocal, write
-from kaiki.numeric.kernel import Kernel
-from kaiki.numeric.lanes import Floats, Integers, Lanes, each, get, put, span, sqrt, step, where
+from kaiki.numeric.kernel import InPlaceKernel
+from kaiki.numeric.lanes import Floats, Integers, Lanes, each, get, put, span, sqrt, where
 from kaiki.numeric.moments import shear
 
 # The lines of the results. Each has an entry a column; the last column is the response.
 # For it, COEFFICIENT holds the residual sum of squares, and VARIANCE the regression's.
 COEFFICIENT, VARIANCE, BOUND, EXPLAINED = range(4)
 _NORM, _NOISE, _ORIGIN, _PIVOT_HIGH, _PIVOT_LOW, _PLAIN_NORM = range(4, 10)
-_LINES = 10
+LINES = 10
 
 # steps: see Basis.  rounding: each variable's, then each column's.  Whether there is an intercept.  Moments.error.
 Problem: TypeAlias = tuple[Integers, Floats, Floats, bool, float]
 
 
-@Kernel
-def solve_one(sums: Floats, origins: Floats, problem: Problem) -> tuple[Floats, Floats, Floats]:
-    """The results, then the swept matrix about the origins, and about zero, each as (highs, lows)."""
+@InPlaceKernel
+def solve_one(sums: Floats, origins: Floats, problem: Problem, work: Floats, results: Floats) -> None:
+    """Leaves in `work` the highs and lows of the swept matrix about the origins, then about zero."""
     size = len(problem[2])
-    swept, plain = np.zeros((2, size, size)), np.zeros((2, size, size))
-    results = np.zeros((_LINES, max(size, len(origins))))
     for row in range(size):
         line = sums[packed(row, 0) :]
         for column in each(row + 1):
-            swept[0, row, column], swept[1, row, column] = line[column, 0], line[column, 1]
+            work[0, row, column], work[1, row, column] = line[column, 0], line[column, 1]
     for variable in each(len(origins)):
         results[_ORIGIN, variable] = origins[variable]
-    _regress((swept[0], swept[1]), (plain[0], plain[1]), results, problem)
-    return results, swept, plain
+    _regress((work[0], work[1]), (work[2], work[3]), results, problem)
 
 
-@Kernel
-def solve_many(sums: Floats, origins: Floats, problem: Problem, solved: Floats) -> None:
+@InPlaceKernel
+def solve_many(
+    sums: Floats, origins: Floats, problem: Problem, work: Floats, results: Floats, solved: Floats
+) -> None:
     """Writes each group's COEFFICIENT and VARIANCE lines to `solved`."""
-    size, width = len(problem[2]), step(len(sums))
-    work = np.zeros((4, size, size, width))
+    size, width = len(problem[2]), work.shape[3]
     swept, plain = (work[0], work[1]), (work[2], work[3])
-    results = np.zeros((_LINES, max(size, origins.shape[1]), width))
     for start in range(0, len(sums), width):
         some, their_origins, theirs = sums[start : start + width], origins[start:], solved[start:]
         for lane in each(len(some)):

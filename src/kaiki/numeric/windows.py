@@ -10,9 +10,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from kaiki.numeric.accumulate import Rows
-from kaiki.numeric.block import Block, Inputs, new_block, stage, weighted_part
+from kaiki.numeric.block import Block, Inputs, Space, block_in, new_space, stage, weighted_part
 from kaiki.numeric.double_double import add
-from kaiki.numeric.kernel import Kernel
+from kaiki.numeric.kernel import InPlaceKernel
 from kaiki.numeric.lanes import Floats, Integers, each, view
 from kaiki.numeric.moments import Moments, exponents_for
 from kaiki.numeric.products import add_row
@@ -36,43 +36,44 @@ def window_moments(
     longest = int((np.arange(ends.start, ends.stop) - offset - starts).max()) + 1
     # Slot 0 runs on from the pivot. Slot 1 + k runs back to row base + k, and only a window's start needs one.
     running = np.zeros((min(longest, int(starts[-1]) + 1) + 2, basis.products, 2))
-    state = np.array([-1, 0])
+    state, space = np.array([-1, 0]), new_space(inputs, longest)
     slide = _slide.pick(len(ends) * (len(terms) ** 2 * 5e-6 + 2e-4 / min(longest, 10)))
     length = max(_SUMS_AT_ONCE // basis.products, 8)
     for first in range(0, len(ends), length):
         count = min(length, len(ends) - first)
         sums, origins = np.empty((count, basis.products, 2)), np.empty((count, basis.variables))
-        bounds = ends.start - offset + first, longest, starts[first:], newest[first:]
-        slide(inputs, terms, np.array(basis.shiftable), bounds, state, running, sums, origins)
+        bounds = ends.start - offset + first, starts[first:], newest[first:]
+        slide(inputs, space, terms, np.array(basis.shiftable), bounds, state, running, sums, origins)
         error = whole.error + 2.0**-104 * longest**0.5
         moments = whole._replace(sums=sums, origins=origins, exponents=exponents, error=error)
         yield slice(ends.start + first, ends.start + first + count), moments
 
 
-@Kernel
+@InPlaceKernel
 def _slide(
     inputs: Inputs,
+    space: Space,
     terms: Integers,
     shiftable: np.ndarray,
-    bounds: tuple[int, int, Integers, Integers],
+    bounds: tuple[int, Integers, Integers],
     state: Integers,
     running: Floats,
     sums: Floats,
     origins: Floats,
 ) -> None:
-    first, longest, starts, newest = bounds
-    block, part, columns = new_block(inputs, longest), weighted_part(inputs), terms[:, 1].copy()
+    first, starts, newest = bounds
+    block, part = block_in(space), weighted_part(inputs)
     staged = stop = 0
     for window in range(len(sums)):
         end, start = first + window, starts[window]
         if state[_PIVOT] < start:
             state[_PIVOT], state[_BASE], stop = newest[window], start, 0
-            _restart(block, inputs, terms, columns, shiftable, start, newest[window], running)
+            _restart(block, inputs, terms, shiftable, start, newest[window], running)
         else:
             if end >= stop:
                 staged, stop = end, min(end + block.rows, first + len(sums))
                 stage(block, inputs, staged, stop - staged)
-            add_row(block, part, inputs[1], end, end - staged, terms, columns, running, 0)
+            add_row(block, part, inputs[1], end, end - staged, terms, running, 0)
         back = 1 + start - state[_BASE]
         for place in each(sums.shape[1]):
             onward = running[0, place, 0], running[0, place, 1]
@@ -86,7 +87,6 @@ def _restart(
     block: Block,
     inputs: Inputs,
     terms: Integers,
-    columns: Integers,
     shiftable: np.ndarray,
     start: int,
     pivot: int,
@@ -99,7 +99,7 @@ def _restart(
         running[0, place, 0] = running[0, place, 1] = running[slot, place, 0] = running[slot, place, 1] = 0.0
     for variable in range(len(shiftable) if pivot >= start else 0):
         if shiftable[variable]:
-            inputs[2][0, variable] = view(sources[variable, 0] + 8 * pivot * sources[variable, 1], 1)[0]
+            inputs[2][0, variable] = view(sources[variable, 0] + 8 * pivot * sources[variable, 1], 1, 1)[0]
     for stop in range(pivot + 1, start, -block.rows):
         staged = max(stop - block.rows, start)
         stage(block, inputs, staged, stop - staged)
@@ -109,4 +109,4 @@ def _restart(
                 for place in each(running.shape[1]):
                     running[slot, place, 0] = running[slot + 1, place, 0]
                     running[slot, place, 1] = running[slot + 1, place, 1]
-            add_row(block, part, inputs[1], row, row - staged, terms, columns, running, slot)
+            add_row(block, part, inputs[1], row, row - staged, terms, running, slot)
