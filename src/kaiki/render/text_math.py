@@ -20,7 +20,7 @@ from kaiki.render.mathematics import (
 )
 
 _RAISED = dict(zip("0123456789+-=()ni⊤T∘′", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁼⁽⁾ⁿⁱᵀᵀ°′"))
-_LOWERED = dict(zip("0123456789+-=ijkn", "₀₁₂₃₄₅₆₇₈₉₊₋₌ᵢⱼₖₙ"))
+_LOWERED = dict(zip("0123456789+-=()ijkn", "₀₁₂₃₄₅₆₇₈₉₊₋₌₍₎ᵢⱼₖₙ"))
 _ACCENTS = {"bar": "\u0304", "hat": "\u0302", "tilde": "\u0303"}
 _SHORT = re.compile(r"\d+|\w|∂\S+")
 _PLAINER = {"−": "-", "∑": "Σ", ",": ", ", ":": ": "}

@@ -1,0 +1,15 @@
+MESSAGES = {
+    "no_syy": "r, R² and the standard errors need the spread of y too. Give Σ(y − ȳ)² as --syy, or Σy² as --sum-yy.",
+    "not_a_number": "{name} must be a number such as 602250 or 1.5e-3: either 0, or of a size between 1e-300 and 1e300.",
+    "bad_n": "n is the number of points, so it must be a whole number, 2 or more (and below 9 × 10¹⁵).",
+    "missing": "The line needs {centred} (--{option}) or, in its place, {raw} (--{other}).",
+    "negative_squares": "No data has these sums: Σ({v} − mean)² comes to {value}, and a sum of squares can't be negative. Check the figures, and that none was rounded.",
+    "constant_x": "The slope is undefined, because these sums say that every x is the same. Check the sum of squares of x.",
+    "r_beyond_one": "No data has these sums: Sxy² exceeds Sxx × Syy, so r would lie outside −1 to 1. Check the figures, and that raw sums aren't given as sums of deviations.",
+    "two_points": "No data has these sums: two points always lie on a line, so Sxy² must equal Sxx × Syy. Check n and the sums.",
+    "given": "Given",
+    "centring": "Means, and sums of deviations",
+    "rss": "Residual sum of squares",
+    "means": "Means {point}",
+    "picture": "The line through the point of means, drawn for {sds} standard deviations of x on each side. Only the sums are known, so the points can't be drawn.",
+}

@@ -1,0 +1,1 @@
+"""Descriptive statistics: of each column, of each pair, and as frequency tables."""
