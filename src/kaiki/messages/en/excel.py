@@ -1,0 +1,17 @@
+MESSAGES = {
+    "error_cell": "{code}: {name} holds this error value, and Excel passes it on. Correct the cell, or make it None.",
+    "not_a_range": "{code}: {name} is not a range. Give a list of cells, a list of rows of equal length, or an array of at most two dimensions.",
+    "not_a_number": "{code}: {name} is “{value}”, which is not a number. Give a number.",
+    "not_logical": "{code}: {name} is not a logical value. Give True or False.",
+    "needs_numbers": "{code}: {name} has no number at row {row}, column {column}. This function takes no blanks, text, logical values or errors: remove the row, or use kaiki.fit, which skips blanks.",
+    "infinite": "{code}: the data holds an infinity, which no cell can. Correct it, or make it None.",
+    "overflow": "{code}: the result is not a number that a cell can hold. Check the values, or give them in larger units.",
+    "not_positive": "{code}: known_y is zero or negative at row {rows}, where it has no logarithm. Remove those rows, or use kaiki.fit_curve.",
+    "too_few_numbers": "{code}: this needs at least {needed:number|numbers}, but has {count}. Blanks, text and logical values in a range don't count.",
+    "too_few_pairs": "{code}: this needs at least {needed:pair|pairs} of numbers, but has {count}. A pair with a blank, text or a logical value doesn't count.",
+    "constant": "{code}: all the values of {name} are the same, so its variance is 0. Give values that differ.",
+    "unequal_sizes": "{code}: the ranges ({names}) have different numbers of cells ({sizes}). Give ranges of the same size.",
+    "shapes_differ": "{code}: known_y is {y} but known_x is {x}. Give both one shape, or give known_x a row for each row of a column known_y.",
+    "new_shape_differs": "{code}: known_x is {x} and has {count} predictors, but new_x is {new}. Give new_x the same predictors, laid out the same way.",
+    "too_many_predictors": "{code}: known_x has {count} predictors, and the limit is {limit}. Check that its rows and columns are not swapped.",
+}

@@ -1,0 +1,17 @@
+MESSAGES = {
+    "error_cell": "{code}: {name} にこのエラー値が含まれているため、結果もエラーになります。セルを直すか、None にしてください。",
+    "not_a_range": "{code}: {name} をセル範囲として読めません。セルのリスト、長さのそろった行のリスト、2 次元までの配列のいずれかを渡してください。",
+    "not_a_number": "{code}: {name} の「{value}」は数値ではありません。数値を指定してください。",
+    "not_logical": "{code}: {name} が論理値ではありません。True か False を指定してください。",
+    "needs_numbers": "{code}: {name} の {row} 行 {column} 列が数値ではありません。この関数には空白セル、文字列、論理値、エラー値を渡せません。その行を除くか、空欄を読み飛ばす kaiki.fit を使ってください。",
+    "infinite": "{code}: データに無限大が含まれています。値を直すか、None にしてください。",
+    "overflow": "{code}: 結果がセルで扱える数値の範囲にありません。値を確認するか、単位を大きくしてください。",
+    "not_positive": "{code}: known_y に 0 以下の値があり、対数をとれません（行番号 {rows}）。その行を除くか、kaiki.fit_curve を使ってください。",
+    "too_few_numbers": "{code}: 数値が {needed} 個以上必要ですが、{count} 個しかありません。範囲内の空白セル、文字列、論理値は数えません。",
+    "too_few_pairs": "{code}: 数値の組が {needed} 組以上必要ですが、{count} 組しかありません。空白セル、文字列、論理値を含む組は数えません。",
+    "constant": "{code}: {name} の値がすべて同じで、分散が 0 です。値の変わるデータを渡してください。",
+    "unequal_sizes": "{code}: 2 つの範囲（{names}）のセルの個数が違います（{sizes}）。同じ大きさの範囲を渡してください。",
+    "shapes_differ": "{code}: known_y は {y}、known_x は {x} で、形が合いません。同じ形にするか、known_y を 1 列にして known_x と行数をそろえてください。",
+    "new_shape_differs": "{code}: known_x は {x} で説明変数が {count} 個ありますが、new_x は {new} です。new_x にも同じ説明変数を同じ向きに並べてください。",
+    "too_many_predictors": "{code}: known_x の説明変数が {count} 個あり、上限の {limit} 個を超えています。行と列が逆になっていないか確認してください。",
+}
