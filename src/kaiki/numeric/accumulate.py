@@ -102,9 +102,11 @@ def accumulate(rows: Rows, basis: Basis | None = None, groups: int | None = None
     # A sample can mislead, so the sums themselves judge their frame. Nearly always the first one stands.
     for _ in range(4):
         moments, tally = accumulate_about(rows, basis, origins, exponents)
-        if groups is None and exponents == exponents_for(basis, moments.ranges, origins):
-            origins = _better_origins(moments)
         exponents = exponents_for(basis, moments.ranges, origins)
+        if groups is None and exponents == moments.exponents:
+            origins = _better_origins(moments)
+            if origins is not moments.origins:
+                exponents = exponents_for(basis, moments.ranges, origins)
         if origins is moments.origins and exponents == moments.exponents:
             break
     return moments, tally
@@ -127,11 +129,20 @@ def accumulate_about(
         )
     else:
         dense = sum_products.pick(basis.products * (6e-5 + size * 4e-8))
-        tasks = min(size * (basis.variables + basis.products // 16) // _CELLS_A_TASK * 2, size // 2048)
+        cells = size * basis.variables
+        tasks = max(cells // _CELLS_A_TASK, min((cells + size * basis.products // 12) >> 19, 4))
+    # Plain floats are read in place. Anything else is converted a task at a time, to keep memory flat.
+    in_place = tasks > 1 and not scattered and all(variable.is_plain() for variable in rows.variables)
+    shared, _held = rows.inputs(basis, origins, exponents) if in_place else (None, None)
 
     def run(part: range) -> tuple[Moments, Tally]:
-        own = rows if len(part) == size else rows.take(slice(part.start, part.stop))
-        inputs, _held = own.inputs(basis, origins, exponents)
+        if shared:
+            sources = shared[0].copy()
+            sources[:, 0] += 8 * part.start * sources[:, 1]
+            inputs = (sources, *shared[1:])
+        else:
+            own = rows if len(part) == size else rows.take(slice(part.start, part.stop))
+            inputs, _held = own.inputs(basis, origins, exponents)
         space = new_space(inputs, len(part))
         ranges, tally = space[3:]
         if scattered:

@@ -13,7 +13,7 @@ from kaiki.numeric.lanes import (
     greatest,
     least,
     load,
-    span,
+    load_apart,
     spread,
     step,
     store,
@@ -34,6 +34,7 @@ _COMPILED_ROWS, _INTERPRETED_ROWS = 512, 4096
 # A block's parts. Each has a column a slot. Slot 0 of HIGH is 1 for a row that counts, and 0 otherwise.
 HIGH, LOW, WEIGHTED, WEIGHTED_LOW, _SPARE = range(5)
 _WEIGHT, _CHECK, _ORIGIN = range(3)
+_SHRINK = 2.0**-16  # so that finite values never add up to infinity
 # A tally's entries, which are followed by the first rows with a blank.
 KEPT, MISSING, INFINITE, LISTED = range(4)
 TALLY_SIZE = LISTED + 10
@@ -105,37 +106,35 @@ def stage(block: Block, inputs: Inputs, start: int, count: int) -> bool:
 def _read(block: Block, inputs: Inputs, start: int, count: int) -> None:
     """Copies the sources in. A row's check ends as NaN if it has a blank, or else infinite if a value is."""
     sources, codes, origins, _, _ = inputs
-    cells, check, length = block.cells, at(block, _SPARE, _CHECK), padded(count)
-    checks = cells[check : check + length]
-    for row in each(count):
-        checks[row] = 0.0
-    for row in span(count, length):
+    cells, length, width = block.cells, padded(count), step(padded(count))
+    checks = cells[at(block, _SPARE, _CHECK) :]
+    for row in range(0, length, width):
+        store(checks, row, width, 0.0)
+    for row in range(count, length):
         checks[row] = np.nan
     for line in range(len(codes)):
         labels = codes[line, start : start + count]
-        for row in each(count):
-            checks[row] = where(labels[row] < 0, np.nan, checks[row])
+        for row in range(count):
+            if labels[row] < 0:
+                checks[row] = np.nan
     for source in range(len(sources)):
         place = at(block, HIGH, source + 1) if source < origins.shape[1] else at(block, _SPARE, _WEIGHT)
-        address, stride = sources[source, 0], sources[source, 1]
-        _copy(address + 8 * start * stride, stride, cells[place : place + count])
-        if sources[source, 2]:
-            low = at(block, LOW, source + 1)
-            _copy(sources[source, 2] + 8 * start, 1, cells[low : low + count])
-        width = step(length)
-        for row in range(0, length, width):
-            size = abs(load(cells, place + row, width)) * 2.0**-16
-            store(cells, check + row, width, load(cells, check + row, width) + size)
+        address, stride, lows = sources[source, 0], sources[source, 1], sources[source, 2]
+        _copy(view(address + 8 * start * stride, count, stride), cells[place:], checks)
+        if lows:
+            _copy(view(lows + 8 * start, count, 1), cells[at(block, LOW, source + 1) :], checks)
 
 
-def _copy(address: int, stride: int, target: Floats) -> None:
-    whole = len(target) & -WIDTH if stride == 1 else 0
-    source, width = view(address, len(target), stride), step(max(whole, 1))
+def _copy(source: Floats, target: Floats, checks: Floats) -> None:
+    whole = len(source) & -WIDTH
+    width = step(max(whole, 1))
     for row in range(0, whole, width):
-        store(target, row, width, load(source, row, width))
-    rest, others = target[whole:], source[whole:]
-    for row in each(len(rest)):
-        rest[row] = others[row]
+        values = load(source, row, width) if source.strides[0] == 8 else load_apart(source, row, width)
+        store(target, row, width, values)
+        store(checks, row, width, load(checks, row, width) + abs(values) * _SHRINK)
+    for row in range(whole, len(source)):
+        target[row] = source[row]
+        checks[row] += abs(source[row]) * _SHRINK
 
 
 def _screen(block: Block, inputs: Inputs, start: int, count: int) -> None:

@@ -185,6 +185,17 @@ def _load(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     return builder.load(_pointer(context, builder, signature, values, 1, True), align=8)
 
 
+@_primitive(lanes.load_apart, lambda array, start, count: _LANES)
+def _load_apart(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    """Single loads, which beat a gather instruction on most processors."""
+    register = ir.Constant(_VECTOR, ir.Undefined)
+    for lane in range(WIDTH):
+        place = values[0], builder.add(values[1], values[1].type(lane))
+        value = builder.load(_pointer(context, builder, signature, place, 1, False))
+        register = builder.insert_element(register, value, _INT32(lane))
+    return register
+
+
 @_primitive(lanes.store, lambda array, start, count, value: types.none)
 def _store(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     return _write(context, builder, signature, values, 1, True)

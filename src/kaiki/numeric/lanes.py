@@ -39,6 +39,11 @@ def load(array: Floats, start: int, count: int) -> Lanes:
     return array[start : start + count]
 
 
+def load_apart(array: Floats, start: int, count: int) -> Lanes:
+    """As `load`, from an array of any stride."""
+    return array[start : start + count]
+
+
 def store(array: Floats, start: int, count: int, value: Lanes) -> None:
     array[start : start + count] = value
 

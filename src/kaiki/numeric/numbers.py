@@ -35,8 +35,14 @@ class Numbers(NamedTuple):
             return high, ((values - tail).astype(np.float64) - high) + tail
         if values.itemsize > 8:
             with np.errstate(invalid="ignore"):
-                return high, (values - high).astype(np.float64)
+                return high, np.nan_to_num((values - high).astype(np.float64), posinf=0.0, neginf=0.0)
         return high, decimal_remainders(high) if self.typed else None
+
+    def is_plain(self) -> bool:
+        """Whether kernels can read the values where they are."""
+        values = self.values
+        native = values.dtype == np.float64 and values.strides[0] > 0 and values.flags.aligned
+        return native and self.low is None and not self.typed
 
     def rounding(self) -> float:
         if self.precision is not None:

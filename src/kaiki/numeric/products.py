@@ -29,25 +29,27 @@ Three: TypeAlias = tuple[Any, Any, Any]
 @InPlaceKernel
 def sum_products(inputs: Inputs, space: Space, rows: int, terms: Integers, sums: Floats) -> None:
     """Adds every row to one packed matrix."""
-    block, part, tiles = block_in(space), weighted_part(inputs), packed((len(terms) + 2) // 3, 0)
+    block, part, sources = block_in(space), weighted_part(inputs), inputs[0]
+    sources_a_tile = len(sources) / packed((len(terms) + 2) // 3, 0)
     for start in range(0, rows, block.rows):
         count = min(block.rows, rows - start)
         has_lows = stage(block, inputs, start, count)
-        done = 0
+        due = 0.25 * sources_a_tile
         for first in range(0, len(terms), 3):
             for second in range(0, first + 1, 3):
-                _fetch_ahead(inputs[0], start + count, block.rows, done, tiles)
-                _add_tile(block, part, terms, first, second, padded(count), has_lows, sums)
-                done += 1
+                ahead = (
+                    _ahead(sources, due, start + count),
+                    _ahead(sources, due + sources_a_tile / 2, start + count),
+                )
+                _add_tile(block, part, terms, first, second, padded(count), has_lows, ahead, sums)
+                due += sources_a_tile
 
 
-def _fetch_ahead(sources: Integers, start: int, rows: int, share: int, shares: int) -> None:
-    """Asks for one share of the next block's memory, so that it arrives during the arithmetic."""
-    lines = 0 if step(64) == 64 else rows >> 3  # interpreted, there is nothing to gain
-    for turn in range(share * len(sources) * lines // shares, (share + 1) * len(sources) * lines // shares):
-        source, line = turn >> 6, turn & 63
-        # Interleaved columns share their lines: each fetches every eighth row, and its neighbours the others.
-        prefetch(sources[source, 0] + 8 * sources[source, 1] * (start + 8 * line + (source & 7)))
+def _ahead(sources: Integers, due: float, start: int) -> tuple[int, int]:
+    """The address and the stride of a source's next rows, to be fetched during the arithmetic on these."""
+    source = int(due)
+    # Interleaved columns share their cache lines: each fetches every eighth row, and its neighbours the others.
+    return sources[source, 0] + 8 * sources[source, 1] * (start + (source & 7)), 8 * sources[source, 1]
 
 
 def _add_tile(
@@ -58,6 +60,7 @@ def _add_tile(
     second: int,
     length: int,
     has_lows: bool,
+    ahead: tuple[Any, Any],
     sums: Floats,
 ) -> None:
     cells, width = block.cells, step(length)
@@ -66,6 +69,8 @@ def _add_tile(
     starts = _starts(a_norms[0], b_norms), _starts(a_norms[1], b_norms), _starts(a_norms[2], b_norms)
     top, middle, bottom = starts
     for row in range(0, length, width):
+        prefetch(ahead[0][0] + row * ahead[0][1])
+        prefetch(ahead[1][0] + row * ahead[1][1])
         right = _load_three(cells, b, row, width)
         top = _on_grid(top, load(cells, a[0] + row, width), right)
         middle = _on_grid(middle, load(cells, a[1] + row, width), right)

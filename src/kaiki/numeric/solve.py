@@ -12,7 +12,7 @@ from kaiki.numeric.threads import map_threads
 
 
 class Solution(NamedTuple):
-    """Arrays have an entry for each column but the last, the constant's included. All is in the Moments' scaled units."""
+    """In the Moments' scaled units. Arrays have an entry for the constant and each column but the last."""
 
     moments: Moments
     coefficients: Floats
