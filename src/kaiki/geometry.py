@@ -8,15 +8,19 @@ from collections.abc import Sequence
 from numbers import Real
 from typing import Any, TypedDict, Unpack
 
+import numpy as np
+
 from kaiki.api.inputs import chosen_rows, named_columns, read_data, take_weighting
-from kaiki.errors import UsageError
+from kaiki.errors import FitError, UsageError
 from kaiki.models.geometry.columns import choose_columns
 from kaiki.models.geometry.fits import Request
 from kaiki.models.geometry.fitted import Fitted, fit_shapes
 from kaiki.models.geometry.shapes import NAMES, SHAPES, noun
 from kaiki.models.geometry.source import Source
+from kaiki.models.grouping import key_columns
 from kaiki.models.inference import checked_level
 from kaiki.results.shape import ShapeFit
+from kaiki.results.shape_table import ShapeTable
 from kaiki.tables import Table, from_columns, read_table
 from kaiki.tables.memory import MemoryTable
 
@@ -83,9 +87,19 @@ def fit_cylinder(points: Any, **options: Unpack[Options]) -> ShapeFit:
 def fit_shape(shape: str, points: Any, **options: Unpack[Options]) -> ShapeFit:
     """The shape of this name. `Options` lists the keywords."""
     fitted = _fit(shape, points, None, **options)
-    if refusal := fitted.refusal():
-        raise refusal
+    if refusal := fitted.refusal(0):
+        raise FitError(refusal.key, **refusal.arguments)
     return ShapeFit(fitted)
+
+
+def fit_groups(shape: str, points: Any, by: Any, **options: Unpack[Options]) -> ShapeTable:
+    """One shape for each value of `by`: a vector of labels, a column, or several columns.
+
+    A group that has no shape gets a status and NaNs, and never stops the rest.
+    """
+    if by is None:
+        raise UsageError("groups.needs_by")
+    return ShapeTable(_fit(shape, points, by, **options))
 
 
 def _fit(
@@ -109,7 +123,10 @@ def _fit(
             raise UsageError("common.bad_choice", option=option, value=str(value), choices=choices)
     if threshold is not None and not (isinstance(threshold, Real) and 0 < threshold < math.inf):
         raise UsageError("shapes.bad_threshold", value=str(threshold))
-    table, roles = read_data(_table(points), {"weights": weights, "sigma": sigma, "counts": counts, "by": by})
+    table = _table(points)
+    if isinstance(by, list | tuple) and len(by) == table.row_count:
+        by = np.array(by, object)  # labels, though they might be taken for a few columns
+    table, roles = read_data(table, {"weights": weights, "sigma": sigma, "counts": counts, "by": by})
     names, notices = choose_columns(table, shape, columns, named_columns(table, roles))
     weighting = take_weighting(table, roles, dict(zip("xyz", names)))
     request = Request(
@@ -123,17 +140,14 @@ def _fit(
     )
     if request.algebraic and not request.shape.has_linear_form:
         raise UsageError("shapes.no_linear_form", shape=noun(shape))
-    return fit_shapes(request, Source(chosen_rows(table, where, exclude), names, weighting, notices))
+    keys = key_columns(table, roles["by"]) if "by" in roles else []
+    return fit_shapes(request, Source(chosen_rows(table, where, exclude), names, weighting, notices, keys))
 
 
 def _table(points: Any) -> Table:
     """The columns of a bare array are called x, y and z."""
     table = read_table(points)
-    if (
-        table is not points
-        and isinstance(table, MemoryTable)
-        and ",".join(table.names) in ("x1,x2", "x1,x2,x3")
-    ):
-        if not hasattr(points, "keys") and not hasattr(points, "columns"):
-            return from_columns(dict(zip("xyz", table.columns.values())))
+    bare = isinstance(table, MemoryTable) and not hasattr(points, "keys") and not hasattr(points, "columns")
+    if bare and ",".join(table.names) in ("x1,x2", "x1,x2,x3"):
+        return from_columns(dict(zip("xyz", table.columns.values())))
     return table

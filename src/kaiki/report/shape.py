@@ -74,7 +74,7 @@ def labels(fitted: Fitted, attribute: str) -> list[Inline]:
     label = Message(_LABELS[attribute])
     if attribute in ("radius", "angle"):
         return [label]
-    return [Message("shapes.component", label=label, name=name) for name in fitted.source.names]
+    return [Message("shapes.component", label=label, name=name) for name in fitted.source.labels]
 
 
 def components(fitted: Fitted) -> Iterator[tuple[Inline, float, float]]:
@@ -86,11 +86,11 @@ def components(fitted: Fitted) -> Iterator[tuple[Inline, float, float]]:
 
 
 def estimates_grid(fitted: Fitted) -> Grid:
-    level, critical = Number(fitted.request.level, style="percent"), fitted.critical()
+    level, critical = Number(fitted.request.level, style="percent"), fitted.critical().item()
     ends = [Message(key, level=level) for key in ("linear.lower", "linear.upper")]
     rows = []
     for label, value, error in components(fitted):
-        digits = _digits(value, 1e4 * error) if 0 < error < math.inf else digits_for(fitted)
+        digits = _digits(abs(value) / (1e4 * error)) if 0 < error < math.inf else digits_for(fitted)
         low, high = value - critical * error, value + critical * error
         rows.append(
             [label, Number(value, digits), Number(error, 4), Number(low, digits), Number(high, digits)]
@@ -100,23 +100,19 @@ def estimates_grid(fitted: Fitted) -> Grid:
 
 def digits_for(fitted: Fitted) -> int:
     """Enough to place the shape among its points, however far off they are, or its centre is."""
-    places = [
-        fitted.fits.units.base,
-        *(reading.value for name, reading in fitted.fits.readings.items() if name == "center"),
-    ]
-    return _digits(
-        float(np.nanmax([np.nanmax(abs(each), initial=0) for each in places])), fitted.fits.units.scale[0]
-    )
+    (base, scale), center = fitted.fits.units, fitted.fits.readings.get("center")
+    places = np.fmax(abs(base), abs(center.value.T)) if center else abs(base)
+    return _digits(float(np.nanmax(places / scale, initial=1.0)))
 
 
-def _digits(value: float, size: float) -> int:
-    """Enough to show the value to a millionth of `size`."""
-    return int(np.clip(7 + math.log10(min(max(abs(value) / size, 1), 1e9)), 7, 15))
+def _digits(ratio: float) -> int:
+    """Enough to show a number to a millionth of something that is `ratio` times smaller."""
+    return 7 + int(math.log10(min(max(ratio, 1), 1e8)))
 
 
 def equations(fitted: Fitted) -> list[Math]:
     """The textbook's form, if that is what was fitted, and then the standard one."""
-    shape, names, digits = fitted.request.shape, fitted.source.names, digits_for(fitted)
+    shape, names, digits = fitted.request.shape, fitted.source.labels, digits_for(fitted)
     found = {name: reading.value[0] for name, reading in fitted.fits.readings.items()}
     write = _Writer(names, digits)
     lines = [write.textbook(shape.flat, found["coefficients"])] if "coefficients" in found else []

@@ -41,7 +41,7 @@ def fit_panel(fitted: Fitted, heading: Inline) -> Panel:
     elif len(inliers.at) <= MOST_MARKED:
         feet = placed.world(placed.nearest(placed.from_world(inliers.at.T))[0])
         layers.append(Segments(inliers.at, feet.T))
-    return Panel([Axis(name) for name in fitted.source.names], layers, heading, equal=True)
+    return Panel([Axis(name) for name in fitted.source.labels], layers, heading, equal=True)
 
 
 def form_figure(fitted: Fitted) -> Figure:
@@ -146,7 +146,7 @@ def _round_panel(fitted: Fitted, placed: Placed, factor: int, heading: Inline) -
     if outline.ndim == 2:
         for limit in (fitted.form.lowest[0], fitted.form.highest[0]):
             layers.append(_drawn(outline + factor * limit * placed.nearest(outline)[2], view, "guide"))
-    names = [Message("shapes.from_axis")] * 2 if end_on else fitted.source.names
+    names = [Message("shapes.from_axis")] * 2 if end_on else fitted.source.labels
     heading = Message("shapes.magnified", heading=heading, factor=factor)
     return Panel([Axis(name) for name in names], layers, heading, equal=True)
 

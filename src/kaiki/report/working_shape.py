@@ -179,7 +179,7 @@ def _distances(fitted: Fitted) -> Document:
     shape, quality, scale = fitted.request.shape, fitted.quality(), fitted.fits.units.scale[0]
     rms, weight = quality["rms"][0].item(), fitted.fits.spread.weight[0].item()
     weighted, squares = bool(fitted.source.weighting.kind), rms * rms * weight
-    header: list[Inline] = [Message("shapes.row"), *fitted.source.names, *[Math("w")] * weighted, Math("d")]
+    header: list[Inline] = [Message("shapes.row"), *fitted.source.labels, *[Math("w")] * weighted, Math("d")]
     footer = [Message("working.total"), *[""] * shape.dimension, *[weight] * weighted, "", squares]
     lowest, highest = (
         limit[0].item() * scale * bool(rms) for limit in (fitted.form.lowest, fitted.form.highest)

@@ -1,6 +1,7 @@
 """The result of fitting one shape."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -50,14 +51,17 @@ class ShapeFit(Result):
         vars(self).update(self._values, **self._quality)
         self.shape, self.n = record.request.shape.name, int(record.fits.n[0])
         self.std_errors = {name: _first(reading.std_error) for name, reading in readings.items()}
-        self.outliers: list[int] = record.outliers.rows.tolist() if record.outliers else []
-        """0-based rows."""
         self.threshold = float(record.outliers.cutoffs[0]) if record.outliers else None
+
+    @cached_property
+    def outliers(self) -> list[int]:
+        """0-based rows."""
+        return self.record.outliers.rows.tolist() if self.record.outliers else []
 
     @property
     def intervals(self) -> dict[str, tuple[Any, Any]]:
         """The lower and upper confidence limits of each attribute."""
-        margins = {name: self.record.critical() * error for name, error in self.std_errors.items()}
+        margins = {name: self.record.critical().item() * error for name, error in self.std_errors.items()}
         return {name: (value - margins[name], value + margins[name]) for name, value in self._values.items()}
 
     @property
@@ -80,7 +84,7 @@ class ShapeFit(Result):
             "method": "algebraic" if record.request.algebraic else "geometric",
             "columns": record.source.names,
             "n": self.n,
-            "rows_skipped": record.tally.missing,
+            "rows_skipped": record.census.skipped[0],
             **self._values,
             **self._quality,
         }

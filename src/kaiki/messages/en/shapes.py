@@ -7,6 +7,8 @@ MESSAGES = {
     "cylinder": "cylinder",
     "title_geometric": "Least-squares {shape} through {names}",
     "title_algebraic": "Algebraic {shape} through {names}",
+    "title_groups": "{title}, by {by}",
+    "outlier_count": "Outliers",
     "estimate": "Estimate",
     "component": "{label} {name}",
     "center": "Centre",
@@ -39,6 +41,7 @@ MESSAGES = {
     # Refusals
     "two_or_three": "2 or 3",
     "too_few_points": "The {shape} needs at least {needed} points, but has {count} ({skipped} skipped for a missing value or a weight of 0). Add points.",
+    "infinite": "A coordinate is infinite. Correct it, or leave the cell blank to skip the row.",
     "coincident": "The points all coincide, so they determine no {shape}. Check the columns.",
     "collinear": "The points are collinear, or bend neither way from one straight line, so they determine no {shape}. Add points off that line, or fit a line.",
     "coplanar": "The points are coplanar, or bend neither way from one plane, so they determine no {shape}. Add points off that plane, or fit a plane or a circle.",

@@ -7,6 +7,8 @@ MESSAGES = {
     "cylinder": "円筒",
     "title_geometric": "最小二乗{shape}（{names}）",
     "title_algebraic": "代数的にあてはめた{shape}（{names}）",
+    "title_groups": "{by} ごとの{title}",
+    "outlier_count": "外れ値の数",
     "estimate": "推定値",
     "component": "{label} {name}",
     "center": "中心",
@@ -39,6 +41,7 @@ MESSAGES = {
     # Refusals
     "two_or_three": "2 または 3",
     "too_few_points": "{shape}のあてはめには {needed} 点以上必要ですが、{count} 点しかありません（欠損値または重み 0 で除いた行は {skipped} 行）。点を増やしてください。",
+    "infinite": "無限大の座標があります。値を直すか、セルを空欄にしてその行を除いてください。",
     "coincident": "すべての点が同じ位置にあるため、{shape}を決められません。列の指定を確認してください。",
     "collinear": "点が同一直線上にあるか、直線からどちらにも曲がっていないため、{shape}を決められません。その直線から離れた点を加えるか、直線をあてはめてください。",
     "coplanar": "点が同一平面上にあるか、平面からどちらにも曲がっていないため、{shape}を決められません。その平面から離れた点を加えるか、平面か円をあてはめてください。",

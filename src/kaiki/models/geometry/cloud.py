@@ -60,7 +60,7 @@ class Cloud(NamedTuple):
 
     def products(self, surface: int, poses: Floats, chosen: Sequence[int]) -> Floats:
         """For each set, the weighted cross-products of the `chosen` terms at its pose."""
-        pieces, firsts = self._pieces()
+        pieces, firsts = _pieces(self.starts, self.sizes)
         sums, picks = np.empty((len(pieces), len(chosen), len(chosen))), np.array(chosen)
         kernel = _products.pick(_seconds(pieces) * len(chosen))
 
@@ -79,7 +79,7 @@ class Cloud(NamedTuple):
 
     def distances(self, surface: int, poses: Floats) -> Floats:
         """The signed distances of the first set's points, then the second's, and so on."""
-        pieces, _ = self._pieces()
+        pieces, _ = _pieces(self.starts, self.sizes)
         ends = pieces[:, 1].cumsum()
         places, found = ends - pieces[:, 1], np.empty(ends[-1])
         kernel = _distances.pick(_seconds(pieces))
@@ -88,54 +88,55 @@ class Cloud(NamedTuple):
         )
         return found
 
-    def _pieces(self) -> tuple[Integers, Integers]:
-        """Rows of (start, size, set), and each set's first row."""
-        counts = np.maximum((self.sizes + (_PIECE - 1)) // _PIECE, 1)
-        owners, ranks = _enumerate(counts)
-        sizes = np.minimum(self.sizes[owners] - ranks * _PIECE, _PIECE)
-        return np.column_stack(
-            [self.starts[owners] + ranks * _PIECE, sizes, owners]
-        ), counts.cumsum() - counts
 
-
+@np.errstate(all="ignore")
 def gather(
     columns: Sequence[Numbers], weights: Floats | None, sizes: Integers, units: Units | None = None
 ) -> Cloud:
     """The cloud whose sets are consecutive runs of `sizes` rows. By default, each set gets units that suit it."""
-    count = len(columns[0].values)
-    starts = sizes.cumsum() - sizes
+    count, starts = len(columns[0].values), sizes.cumsum() - sizes
+    highs, lows = zip(*(column.exact() for column in columns))
     coordinates = np.empty((len(columns), count + WIDTH))
     coordinates[:, count:] = 0.0
-    base = (
-        np.array([column.take(starts.clip(max=count - 1)).floats() for column in columns])
-        if units is None
-        else units.base
+    base = units.base if units else np.array([high[starts.clip(max=count - 1)] for high in highs])
+    scale = units.scale if units else np.ones(len(sizes))
+    pieces, _ = _pieces(starts, sizes)
+    shift, offsets = (
+        _shift.pick(_seconds(pieces) / 4),
+        np.column_stack([base[0], base[1], base[-1], 1 / scale]),
     )
-    axes = coordinates[:, :count]
-
-    def each_point(values: Floats) -> Floats:
-        return values.repeat(sizes) if len(sizes) > 1 else values
-
-    def shift(axis: int) -> Any:
-        high, low = columns[axis].exact()
-        with np.errstate(all="ignore"):
-            np.subtract(high, each_point(base[axis]), out=axes[axis])
+    _share(lambda part: shift(highs[0], highs[1], highs[-1], pieces[part], offsets, coordinates), pieces)
+    for axis, low in zip(coordinates[:, :count], lows):
         if low is not None:
-            axes[axis] += low
-        if units is None:
-            line = coordinates[axis]
-            return np.maximum(np.maximum.reduceat(line, starts), -np.minimum.reduceat(line, starts))
-        return None
-
-    reaches = map_threads(shift, range(len(axes))) if count > _TASK else list(map(shift, range(len(axes))))
-    units = units or Units(base, power_of_two(np.max(reaches, axis=0)))
-    axes *= each_point(1.0 / units.scale)
+            axis += low / each_point(scale, sizes)
+    if units is None:
+        highest, lowest = (
+            extreme.reduceat(coordinates, starts, axis=1) for extreme in (np.maximum, np.minimum)
+        )
+        scale = power_of_two(np.maximum(highest, -lowest).max(axis=0))
+        coordinates[:, :count] *= each_point(1 / scale, sizes)
     roots = _UNWEIGHTED if weights is None else np.sqrt(np.pad(weights, (0, WIDTH)))
-    return Cloud(coordinates, roots, starts, sizes, units)
+    return Cloud(coordinates, roots, starts, sizes, Units(base, scale))
+
+
+def each_point(values: Floats, sizes: Integers) -> Floats:
+    """A value for each set, in a form that broadcasts over the sets' points."""
+    return values.repeat(sizes) if len(sizes) > 1 else values
 
 
 def power_of_two(sizes: Floats) -> Floats:
     return np.ldexp(1.0, np.frexp(sizes)[1].clip(-1022, 1023))
+
+
+def _pieces(starts: Integers, sizes: Integers) -> tuple[Integers, Integers]:
+    """Rows of (start, size, set), and each set's first row."""
+    if sizes.max() <= _PIECE:
+        sets = np.arange(len(sizes))
+        return np.column_stack([starts, sizes, sets]), sets
+    counts = np.maximum((sizes + (_PIECE - 1)) // _PIECE, 1)
+    sets, ranks = _enumerate(counts)
+    lengths = np.minimum(sizes[sets] - ranks * _PIECE, _PIECE)
+    return np.column_stack([starts[sets] + ranks * _PIECE, lengths, sets]), counts.cumsum() - counts
 
 
 def _enumerate(counts: Integers) -> tuple[Integers, Integers]:
@@ -159,6 +160,20 @@ def _padded(size: int) -> int:
 
 def _load_points(x: Floats, y: Floats, z: Floats, solid: bool, at: int, count: int) -> tuple[Lanes, ...]:
     return load(x, at, count), load(y, at, count), load(z, at, count) if solid else spread(0.0)
+
+
+@Kernel
+def _shift(
+    xs: Floats, ys: Floats, zs: Floats, pieces: Integers, offsets: Floats, coordinates: Floats
+) -> None:
+    """All axes at once, so that an n×3 array is read only once. In 2-D, z is y again."""
+    for piece in range(len(pieces)):
+        start, size, own = pieces[piece, 0], pieces[piece, 1], pieces[piece, 2]
+        x0, y0, z0, factor = offsets[own, 0], offsets[own, 1], offsets[own, 2], offsets[own, 3]
+        x, y, z = xs[start:], ys[start:], zs[start:]
+        new_x, new_y, new_z = coordinates[0, start:], coordinates[1, start:], coordinates[-1, start:]
+        for k in each(size):
+            new_x[k], new_y[k], new_z[k] = (x[k] - x0) * factor, (y[k] - y0) * factor, (z[k] - z0) * factor
 
 
 @Kernel

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kaiki.models.geometry.cloud import Cloud
+from kaiki.models.geometry.cloud import Cloud, each_point
 from kaiki.models.geometry.poses import moved
 from kaiki.models.geometry.readings import sides
 from kaiki.models.geometry.shapes import Shape
@@ -67,7 +67,7 @@ def distances(shape: Shape, cloud: Cloud, poses: Floats) -> tuple[Floats, Floats
         return (np.hypot(first, others[0]),) * 2
     facing = sides(shape, poses)
     if (facing < 0).any():
-        first *= facing.repeat(cloud.sizes) if len(facing) > 1 else facing
+        first *= each_point(facing, cloud.sizes)
     return np.copysign(np.hypot(first, others[0]), first) if others else first, first
 
 

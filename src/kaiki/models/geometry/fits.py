@@ -16,17 +16,17 @@ from kaiki.numeric.iteration import EPSILON
 from kaiki.numeric.lanes import Floats, Integers
 from kaiki.numeric.moments import Moments
 
-STATUSES = (
-    "ok",
-    "too_few_points",
-    "coincident",
-    "collinear",
-    "coplanar",
-    "undetermined",
-    "upright",
-    "not_converged",
-)
-OK, TOO_FEW, COINCIDENT, COLLINEAR, COPLANAR, UNDETERMINED, UPRIGHT, NOT_CONVERGED = range(len(STATUSES))
+OK, INFINITE, TOO_FEW, COINCIDENT, COLLINEAR, COPLANAR, UNDETERMINED, UPRIGHT, NOT_CONVERGED = range(9)
+REFUSALS = {
+    INFINITE: "shapes.infinite",
+    TOO_FEW: "shapes.too_few_points",
+    COINCIDENT: "shapes.coincident",
+    COLLINEAR: "shapes.collinear",
+    COPLANAR: "shapes.coplanar",
+    UNDETERMINED: "shapes.undetermined",
+    UPRIGHT: "shapes.upright",
+    NOT_CONVERGED: "shapes.not_converged",
+}
 _SINGULAR = 1e-13
 
 
@@ -80,13 +80,13 @@ class Fits(NamedTuple):
 
 
 @np.errstate(all="ignore")
-def fit_moments(request: Request, moments: Moments) -> Fits:
+def fit_moments(request: Request, moments: Moments, infinite: Floats) -> Fits:
     """The one-pass shapes, from grouped Moments over `basis_for(shape)`."""
     shape, size = request.shape, request.shape.dimension
     exponents = (max(moments.exponents[:size]),) * size + moments.exponents[size:]
     moments = moments.moved(moments.origins, exponents)
     spread = spread_from(moments, size)
-    judge = _Judge(request, spread, np.asarray(moments.count), moments.rounding)
+    judge = _Judge(request, spread, np.asarray(moments.count), moments.rounding, infinite)
     if not request.algebraic:
         excess = np.sqrt(spread.variances[shape.span - 1]) - np.sqrt(spread.variances[shape.span])
         judge.refuse(excess <= judge.blur[shape.span], UNDETERMINED)
@@ -105,10 +105,10 @@ def fit_moments(request: Request, moments: Moments) -> Fits:
 
 
 @np.errstate(all="ignore")
-def fit_cloud(request: Request, cloud: Cloud, rounding: Floats) -> Fits:
+def fit_cloud(request: Request, cloud: Cloud, rounding: Floats, infinite: Floats) -> Fits:
     """The shapes that need the points themselves. `rounding` is each coordinate's, relative to its size."""
     shape, spread = request.shape, spread_of(cloud)
-    judge = _Judge(request, spread, cloud.sizes, rounding)
+    judge = _Judge(request, spread, cloud.sizes, rounding, infinite)
     spread.poses[judge.status != OK] = np.nan
     if request.algebraic:
         return judge.geometric(unrefined(shape, cloud, direct_ellipses(cloud, spread)))
@@ -131,12 +131,15 @@ def fit_cloud(request: Request, cloud: Cloud, rounding: Floats) -> Fits:
 class _Judge:
     """Keeps each set's status, which is the first reason found to refuse it."""
 
-    def __init__(self, request: Request, spread: Spread, rows: Integers, rounding: Floats) -> None:
+    def __init__(
+        self, request: Request, spread: Spread, rows: Integers, rounding: Floats, infinite: Floats
+    ) -> None:
         shape = request.shape
         self.request, self.spread, self.blur = request, spread, spread.blur(rounding)
         self.n = np.rint(spread.weight).astype(np.int64) if request.repeats else rows
         self.df = self.n - shape.freedoms
-        self.status = np.where(rows < shape.fewest, TOO_FEW, OK)
+        self.status = np.where(infinite, INFINITE, OK)
+        self.refuse(rows < shape.fewest, TOO_FEW)
         span = spread.span(rounding)
         self.refuse(span < shape.span, COINCIDENT + span)
 

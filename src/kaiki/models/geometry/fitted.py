@@ -10,26 +10,16 @@ import numpy as np
 from kaiki.errors import DataError, FitError
 from kaiki.messages import Message
 from kaiki.models.geometry.algebraic import basis_for
-from kaiki.models.geometry.cloud import Cloud, gather
+from kaiki.models.geometry.cloud import Cloud, each_point, gather
 from kaiki.models.geometry.estimate import distances
-from kaiki.models.geometry.fits import OK, STATUSES, Fits, Request, fit_cloud, fit_moments
+from kaiki.models.geometry.fits import OK, REFUSALS, Fits, Request, fit_cloud, fit_moments
 from kaiki.models.geometry.shapes import noun
-from kaiki.models.geometry.source import Points, Source
+from kaiki.models.geometry.source import Census, Points, Source, as_one_group
 from kaiki.models.skipped import skipped_notices
-from kaiki.numeric.accumulate import Tally, accumulate
+from kaiki.numeric.accumulate import accumulate
 from kaiki.numeric.distributions import t_critical
 from kaiki.numeric.lanes import Floats, Integers
 from kaiki.numeric.moments import Moments
-
-_REFUSALS = {
-    "too_few_points": "shapes.too_few_points",
-    "coincident": "shapes.coincident",
-    "collinear": "shapes.collinear",
-    "coplanar": "shapes.coplanar",
-    "undetermined": "shapes.undetermined",
-    "upright": "shapes.upright",
-    "not_converged": "shapes.not_converged",
-}
 
 
 class Form(NamedTuple):
@@ -62,9 +52,9 @@ class Fitted(NamedTuple):
 
     request: Request
     source: Source
+    census: Census
     fits: Fits
     form: Form
-    tally: Tally
     moments: Moments | None
     outliers: Outliers | None = None
 
@@ -73,9 +63,9 @@ class Fitted(NamedTuple):
         return Fitted(
             self.request,
             self.source._replace(only=index),
+            self.census._replace(skipped=self.census.skipped[part]),
             self.fits.take(part),
             Form(*(field[part] for field in self.form)),
-            Tally(),
             self.moments and self.moments.group(part),
             self.outliers and self.outliers.of(index),
         )
@@ -115,8 +105,10 @@ class Fitted(NamedTuple):
         )
 
     def row_distances(self) -> Floats:
-        """For each of the table's rows, with NaN for those that were left out."""
+        """For each of the table's rows, with NaN for those that were left out. One group has just its own."""
         parts = [(points.positions(), self.distances(points)) for points in self.replay()]
+        if self.source.only is not None:
+            return np.concatenate([values for _, values in parts])
         found = np.full(self.source.table.row_count or parts[-1][0][-1] + 1, np.nan)
         for rows, values in parts:
             found[rows] = values
@@ -130,72 +122,77 @@ class Fitted(NamedTuple):
             own = distances(
                 self.request.shape, gather(runs.columns, None, sizes, self.fits.units), self.fits.poses
             )
-            found[order] = own[0] * self.fits.units.scale.repeat(sizes) + 0.0
+            found[order] = own[0] * each_point(self.fits.units.scale, sizes) + 0.0
         return found
 
     def is_outlier(self, points: Points) -> Floats:
         rows = points.positions()
         return np.isin(rows, self.outliers.rows) if self.outliers else np.zeros(len(rows), bool)
 
-    def critical(self) -> float:
-        """The standard errors on each side of the first set's estimates that make their intervals."""
-        return t_critical(self.request.level, math.inf if self.request.known_sigma else int(self.fits.df[0]))
+    def critical(self) -> Floats:
+        """How many standard errors on each side of an estimate make its interval."""
+        level = self.request.level
+        distinct, places = np.unique(
+            self.fits.df + (math.inf if self.request.known_sigma else 0), return_inverse=True
+        )
+        return np.array([t_critical(level, df) for df in distinct.tolist()])[places]
 
-    def refusal(self) -> FitError | None:
-        """Why the first set has no shape."""
-        if self.fits.status[0] == OK:
+    def refusal(self, index: int) -> Message | None:
+        """Why a set has no shape."""
+        shape, status = self.request.shape, self.fits.status[index]
+        if status == OK:
             return None
-        key = _REFUSALS[STATUSES[self.fits.status[0]]]
-        return _refusal(key, self.request, self.source, int(self.form.count[0]), self.tally)
+        count, skipped = int(self.form.count[index]), int(self.census.skipped[index])
+        details = {"needed": shape.fewest, "count": count, "skipped": skipped, "name": self.source.names[-1]}
+        return Message(REFUSALS[status], shape=noun(shape.name), **details)
 
     def reading_notices(self) -> list[Message]:
         if self.source.only is not None:
-            return []
-        return [*self.source.table.notices(), *self.source.notices, *skipped_notices(self.tally)]
+            skipped = int(self.census.skipped[0])
+            return [Message("groups.rows_skipped", count=skipped)] if skipped else []
+        return [*self.source.table.notices(), *self.source.notices, *skipped_notices(self.census.tally)]
 
-    def doubts(self) -> list[Message]:
-        """What the first set's numbers can't be trusted for."""
+    def doubts(self) -> dict[Message, Floats]:
+        """What some of the shapes can't be trusted for, with a mask of those sets."""
         fits, shape = self.fits, noun(self.request.shape.name)
-        if fits.unbounded[0]:
-            return [Message("shapes.no_nearest_ellipse")]
-        if fits.df[0] == 0 and not self.request.known_sigma:
-            return [Message("shapes.no_freedom", shape=shape)]
-        sizes = fits.readings.get("radius") or fits.readings.get("semi_axes")
-        if sizes and (self.critical() * sizes.std_error >= sizes.value).any():
-            return [Message("shapes.size_uncertain", shape=shape)]
-        return []
+        exact = (fits.df == 0) & (fits.status == OK) & (not self.request.known_sigma)
+        doubts = {
+            Message("shapes.no_nearest_ellipse"): fits.unbounded,
+            Message("shapes.no_freedom", shape=shape): exact,
+        }
+        if sizes := fits.readings.get("radius") or fits.readings.get("semi_axes"):
+            vague = np.atleast_2d(self.critical() * sizes.std_error.T >= sizes.value.T).any(axis=0)
+            doubts[Message("shapes.size_uncertain", shape=shape)] = vague & ~fits.unbounded
+        return {message: sets for message, sets in doubts.items() if sets.any()}
 
 
 def fit_shapes(request: Request, source: Source) -> Fitted:
     """Streams where it can: a line, a plane and the linear forms need only sums, and then a second pass."""
     if request.one_pass and not request.robust:
-        moments, tally = source.summed(basis_for(request.shape))
-        if moments is None or not np.any(moments.count):
-            raise _refusal("shapes.too_few_points", request, source, 0, tally)
-        source, moments = source._replace(complete=tally == Tally()), _grouped(moments)
-        fits = fit_moments(request, moments)
+        source, moments, census = source.summed(basis_for(request.shape))
+        fits = fit_moments(request, moments, census.infinite)
         form = reduce(Form.merge, source.replay(lambda points: _measure_points(request, fits, points)))
-        return Fitted(request, source, fits, form, tally, moments)
-    points, tally = source.loaded()
-    if not len(points.rows):
-        raise _refusal("shapes.too_few_points", request, source, 0, tally)
-    points, sizes, _ = points.in_runs(source.set_count())
+        return Fitted(request, source, census, fits, form, moments)
+    source, points, sizes, census = source.loaded()
     outliers = None
     if request.robust:
         points, sizes, outliers = _without_outliers(request, points, sizes)
-    fits, form, moments = fit_points(request, points, sizes)
-    return Fitted(request, source._replace(complete=tally == Tally()), fits, form, tally, moments, outliers)
+    return Fitted(request, source, census, *fit_points(request, points, sizes, census.infinite), outliers)
 
 
-def fit_points(request: Request, points: Points, sizes: Integers) -> tuple[Fits, Form, Moments | None]:
+def fit_points(
+    request: Request, points: Points, sizes: Integers, infinite: Floats
+) -> tuple[Fits, Form, Moments | None]:
     """From points in memory, sorted by set."""
     if request.one_pass:
-        groups = None if points.sets is None else len(sizes)
-        moments = _grouped(accumulate(points.for_sums(), basis_for(request.shape), groups)[0])
-        fits = fit_moments(request, moments)
+        moments, _ = accumulate(
+            points.for_sums(), basis_for(request.shape), None if points.sets is None else len(sizes)
+        )
+        moments = as_one_group(moments) if points.sets is None else moments
+        fits = fit_moments(request, moments, infinite)
         return fits, _measure_points(request, fits, points), moments
     cloud = gather(points.columns, points.weights, sizes)
-    fits = fit_cloud(request, cloud, np.array([column.rounding() for column in points.columns]))
+    fits = fit_cloud(request, cloud, np.array([column.rounding() for column in points.columns]), infinite)
     return fits, _measure(request, fits, cloud), None
 
 
@@ -217,14 +214,6 @@ def _without_outliers(request: Request, points: Points, sizes: Integers) -> tupl
         points.positions()[np.flatnonzero(~inliers)], np.r_[0, (sizes - kept).cumsum()], cutoffs
     )
     return points.take(np.flatnonzero(inliers)), kept, outliers
-
-
-def _grouped(moments: Moments) -> Moments:
-    if moments.origins.ndim == 2:
-        return moments
-    return moments._replace(
-        sums=moments.sums[None], origins=moments.origins[None], count=np.array([moments.count])
-    )
 
 
 def _measure_points(request: Request, fits: Fits, points: Points) -> Form:
@@ -250,15 +239,3 @@ def _measure(request: Request, fits: Fits, cloud: Cloud) -> Form:
             np.add, (whole * cloud.roots[: len(whole)] if len(cloud.roots) else whole) ** 2, 0.0
         )
     return Form(cloud.sizes, squares, each_set(np.minimum, part, np.inf), each_set(np.maximum, part, -np.inf))
-
-
-def _refusal(key: str, request: Request, source: Source, count: int, tally: Tally) -> FitError:
-    shape = request.shape
-    return FitError(
-        key,
-        shape=noun(shape.name),
-        needed=shape.fewest,
-        count=count,
-        skipped=tally.missing + tally.weightless,
-        name=source.names[-1],
-    )

@@ -39,7 +39,7 @@ def normal_equations(moments: Moments, size: int) -> tuple[Any, Any]:
 
 def fitted_points(fitted: Fitted) -> Points:
     """The first set's inliers, in memory."""
-    points = fitted.source.own(fitted.source.loaded()[0])
+    points = fitted.source.own(fitted.source.loaded()[1])
     return points.take(~fitted.is_outlier(points))
 
 
@@ -48,7 +48,7 @@ def as_algebraic(fitted: Fitted, points: Points) -> Fitted | None:
     request = fitted.request._replace(algebraic=True)
     if not request.one_pass or not request.shape.has_linear_form:
         return None
-    fits, form, moments = fit_points(request, points, np.array([len(points.rows)]))
+    fits, form, moments = fit_points(request, points, np.array([len(points.rows)]), np.array([False]))
     return (
         fitted._replace(request=request, fits=fits, form=form, moments=moments)
         if fits.status[0] == OK

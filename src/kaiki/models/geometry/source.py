@@ -5,7 +5,12 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
+from kaiki.errors import FitError
 from kaiki.messages import Message
+from kaiki.models.fold import fold
+from kaiki.models.grouping import key_order, keys_of, split
+from kaiki.models.groups import GroupSums
+from kaiki.models.linear_model import Sums
 from kaiki.models.skipped import refuse_infinite
 from kaiki.models.weights import Weighting
 from kaiki.numeric.accumulate import Rows, Tally, accumulate, usable_rows
@@ -14,11 +19,12 @@ from kaiki.numeric.lanes import Floats, Integers
 from kaiki.numeric.moments import Moments
 from kaiki.numeric.numbers import Numbers
 from kaiki.numeric.threads import map_threads, thread_count
-from kaiki.tables.combine import gather
+from kaiki.tables.combine import gather, recode
 from kaiki.tables.table import Batch, Table
 
 T = TypeVar("T")
 _PART = 1 << 18
+_LISTED = 10
 
 
 class Points(NamedTuple):
@@ -51,60 +57,148 @@ class Points(NamedTuple):
         return self.take(order), np.bincount(self.sets, minlength=count), order
 
 
+class Census(NamedTuple):
+    """The rows that were left out."""
+
+    tally: Tally
+    skipped: Integers
+    """How many of each set's had a missing value."""
+    infinite: Floats
+    """Which sets hold an infinity. Without groups, that is an error instead."""
+
+
 class Source(NamedTuple):
     table: Table
     names: Sequence[str]
     weighting: Weighting
     notices: Sequence[Message] = ()
-    grouping: Any = None
+    by: Sequence[str] = ()
+    keys: Sequence[Any] = ()
+    """Sorted, once a pass has found them."""
     only: int | None = None
     """The one group to replay."""
     complete: bool = False
     """A pass has shown that every row is usable."""
 
-    def set_count(self) -> int:
-        return 1
+    @property
+    def labels(self) -> Sequence[str]:
+        """The coordinates' names, or x, y and z for a file without a header."""
+        unnamed = all(name.removeprefix("column").isdecimal() for name in self.names)
+        return list("xyz"[: len(self.names)]) if unnamed else self.names
 
-    def summed(self, basis: Basis) -> tuple[Moments | None, Tally]:
-        moments, tally = None, Tally()
-        for batch in self.table.batches(*self._columns()):
-            part, skipped = accumulate(self._points(batch).for_sums(), basis)
-            moments = part if moments is None else moments.merge(part)
-            tally = tally.merge(self._checked(skipped, batch))
-        return moments, tally
+    def summed(self, basis: Basis) -> tuple["Source", Moments, Census]:
+        """Each set's Moments, from one pass."""
+        infinite: set[Any] = set()
 
-    def loaded(self) -> tuple[Points, Tally]:
-        batch = gather(self.table, *self._columns())
-        points = self._points(batch)
-        usable = usable_rows(points.for_sums())
-        if usable.all():
-            return points, Tally()
-        return points.take(usable), self._checked(accumulate(Rows(points.columns, points.weights))[1], batch)
+        def sum_batch(batch: Batch, _: Table) -> Any:
+            if not self.by:
+                moments, tally = accumulate(self._points(batch).for_sums(), basis)
+                return Sums(moments, self._checked(tally, batch))
+            codes, keys = keys_of(batch, self.by)
+            points = self._points(batch, np.asarray(codes, np.int64))
+            moments, tally = accumulate(points.for_sums(), basis, len(keys))
+            skipped = np.zeros(len(keys), np.int64)
+            if tally.missing or tally.infinite is not None:
+                points, (tally, skipped, marked) = _sifted(points, len(keys))
+                infinite.update(keys[group] for group in np.flatnonzero(marked))
+                return GroupSums(keys, accumulate(points.for_sums(), basis, len(keys))[0], skipped, tally)
+            return GroupSums(keys, moments, skipped, tally.renumbered(batch.rows))
+
+        sums = fold(self.table, sum_batch, self._numbers(), self.by)
+        if sums is None or not np.any(sums.moments.count):
+            raise _no_rows(sums.tally if sums else Tally())
+        if not self.by:
+            return self._surveyed(sums.tally), as_one_group(sums.moments), _alone(sums.tally)
+        keys = list(sums.keys)
+        order = key_order(keys)
+        marked = np.array([key in infinite for key in keys])
+        order = order[(sums.moments.count + sums.skipped)[order] + marked[order] > 0]
+        source = self._replace(keys=[keys[group] for group in order.tolist()])
+        return source, sums.moments.group(order), Census(sums.tally, sums.skipped[order], marked[order])
+
+    def loaded(self) -> tuple["Source", Points, Integers, Census]:
+        """The usable points in memory, sorted by set, and the size of each set."""
+        if self.by:
+            groups = split(self.table, self.by, self._numbers())
+            sizes, source = np.diff(groups.starts), self._replace(keys=groups.keys)
+            points, census = _sifted(
+                self._points(groups.batch, np.arange(len(sizes)).repeat(sizes)), len(sizes)
+            )
+            census = census._replace(tally=groups.keyless.merge(census.tally))
+            if len(points.rows) < groups.starts[-1]:
+                sizes = points.in_runs(len(sizes))[1]
+        else:
+            batch = gather(self.table, self._numbers())
+            points, census = _sifted(self._points(batch), 1)
+            if census.infinite[0]:
+                self._checked(accumulate(self._points(batch).for_sums())[1], batch)
+            sizes, source = np.array([len(points.rows)]), self._surveyed(census.tally)
+        if not len(points.rows):
+            raise _no_rows(census.tally)
+        return source, points, sizes, census
 
     def replay(self, visit: Callable[[Points], T]) -> Iterator[T]:
         """What `visit` makes of each part of the usable points, in order. Parts share the threads."""
-        wave = 4 * thread_count() * _PART
-        for batch in self.table.batches(*self._columns()):
-            points = self._points(batch)
+        wave, places = 4 * thread_count() * _PART, {key: place for place, key in enumerate(self.keys)}
+        for batch in self.table.batches(self._numbers(), self.by):
+            keys = keys_of(batch, self.by) if self.by else None
+            points = self._points(batch, keys and recode(keys, [places.get(key, -1) for key in keys.levels]))
             for first in range(0, len(batch.rows), wave):
                 ends = range(first, min(first + wave, len(batch.rows)), _PART)
                 parts = [self._usable(points.take(slice(at, at + _PART))) for at in ends]
                 yield from map_threads(visit, [part for part in parts if len(part.rows)])
 
-    def _usable(self, points: Points) -> Points:
-        return self.own(points if self.complete else points.take(usable_rows(points.for_sums())))
-
     def own(self, points: Points) -> Points:
         return points if self.only is None else points.take(points.sets == self.only)._replace(sets=None)
 
-    def _columns(self) -> tuple[list[str], Sequence[str]]:
-        return list(dict.fromkeys([*self.names, *self.weighting.columns])), ()
+    def _usable(self, points: Points) -> Points:
+        usable = self.complete or usable_rows(points.for_sums())
+        return self.own(points if np.all(usable) else points.take(usable))
 
-    def _points(self, batch: Batch) -> Points:
+    def _surveyed(self, tally: Tally) -> "Source":
+        return self._replace(complete=tally == Tally())
+
+    def _numbers(self) -> list[str]:
+        return list(dict.fromkeys([*self.names, *self.weighting.columns]))
+
+    def _points(self, batch: Batch, sets: Any = None) -> Points:
         weights = self.weighting.read(batch, self.table)
-        return Points([batch.numbers[name] for name in self.names], weights, batch.rows)
+        return Points([batch.numbers[name] for name in self.names], weights, batch.rows, sets)
 
     def _checked(self, tally: Tally, batch: Batch) -> Tally:
         if tally.infinite is not None:
             refuse_infinite(tally.infinite, batch, self.table)
         return tally.renumbered(batch.rows)
+
+
+def as_one_group(moments: Moments) -> Moments:
+    count: Any = np.array([moments.count])
+    return moments._replace(sums=moments.sums[None], origins=moments.origins[None], count=count)
+
+
+def _sifted(points: Points, count: int) -> tuple[Points, Census]:
+    """The usable points, and an account of the rest."""
+    usable = usable_rows(points.for_sums())
+    if usable.all():
+        return points, Census(Tally(), np.zeros(count, np.int64), np.zeros(count, bool))
+    rest = points.take(~usable)
+    sets = np.zeros(len(rest.rows), np.int64) if rest.sets is None else rest.sets
+    values = np.array([column.floats() for column in rest.columns])
+    weights = np.ones(len(sets)) if rest.weights is None else rest.weights
+    missing = np.isnan(values).any(axis=0) | np.isnan(weights) | (sets < 0)
+    weightless = ~missing & (weights == 0)
+    listed = tuple(np.sort(rest.positions()[missing])[:_LISTED].tolist())
+    skipped, infinite = (
+        np.bincount(sets[rows] + 1, minlength=count + 1)[1:] for rows in (missing, ~missing & ~weightless)
+    )
+    return points.take(usable), Census(
+        Tally(int(missing.sum()), listed, int(weightless.sum())), skipped, infinite > 0
+    )
+
+
+def _alone(tally: Tally) -> Census:
+    return Census(tally, np.array([tally.missing]), np.array([False]))
+
+
+def _no_rows(tally: Tally) -> FitError:
+    return FitError("linear.no_rows", skipped=tally.missing + tally.weightless)
