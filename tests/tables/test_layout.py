@@ -60,6 +60,8 @@ LAYOUTS = {
     "results under the table": "x,y\n" + body() + ",\nslope,2.5\nintercept,1\n",
     "total": "x,y\n" + body() + f"Total,{sum(Y)}\n",
     "rounded mean": "x,y\n" + body() + f"合 計,{sum(Y)}\n平均,{sum(Y) / len(Y):.1f}\n標準偏差,28\n",
+    "dashes for units": "x,y\n-,-\n" + body(),
+    "caption under the header": "x,y\n(in metres)\n" + body(),
     "total first": f"x,y\n合計,{sum(Y)}\n" + body(),
 }
 
@@ -127,6 +129,7 @@ def test_a_column_answers_to_any_of_its_header_cells():
 
 
 def test_names_set_apart_by_spaces_keep_their_units(read):
+    assert read("place  heart rate\nNew York  2\nOhio  4\nIowa  5\n")["heart rate"] == [2, 4, 5]
     assert read("time (s)  height [m]\n1 2\n3 4\n") == {"time (s)": [1, 3], "height [m]": [2, 4]}
 
 
@@ -168,6 +171,16 @@ def test_a_total_needs_both_its_label_and_its_figures(read, size):
     assert [notice.code for notice in table.notices()] == ["unmatched_total"]
 
 
+@pytest.mark.parametrize("label", ["Total (3 sites)", "Japan total", "合計値", "00 全国"])
+def test_labels_of_totals(read, label):
+    assert read(f"g,v\na,1\nb,2\nc,4\n{label},7\n")["v"] == [1, 2, 4]
+
+
+@pytest.mark.parametrize("name", ["average", "All", "Note", "注文", "*c", "#3"])
+def test_a_name_is_not_mistaken_for_a_total_or_a_note(read, name):
+    assert read(f"g,v\na,1\nb,3\n{name},2\nd,2\n{name},9\n")["v"] == [1, 3, 2, 2, 9]
+
+
 def test_subtotals(read):
     assert read("g,v\na,1\nb,2\n小計,3\nc,5\nd,7\n小計,12\n合計,15\n")["v"] == [1, 2, 5, 7]
 
@@ -176,6 +189,7 @@ def test_subtotals(read):
     "content",
     [
         "x,1,2,3,4\ny,2,4,5,9\n",
+        "x: 1, 2, 3, 4\ny: 2, 4, 5, 9\n",
         "Table 1\nx 1 2 3 4\ny 2 4 5 9\n",
         "生徒,A,B,C,D\nx,1,2,3,4\ny,2,4,5,9\n",
         "i,1,2,3,4,計\nx,1,2,3,4,10\ny,2,4,5,9,20\n",

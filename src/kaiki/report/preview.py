@@ -3,7 +3,6 @@
 from kaiki.messages import Message
 from kaiki.report.document import Document, Facts, Grid, Heading, Inline, Notice
 from kaiki.tables.cells import cell_text
-from kaiki.tables.grid import ROLES
 from kaiki.tables.survey import ColumnSurvey, Survey
 
 _KINDS = {
@@ -61,7 +60,9 @@ def _lines(survey: Survey) -> Grid:
         if line.line > previous + 1:
             rows.append(None)
         cells = [*map(_shortened, line.cells), *[""] * width][:width]
-        rows.append([str(line.line), Message(ROLES[line.role] if line.role else "preview.data"), *cells])
+        rows.append(
+            [str(line.line), Message(f"tables.role_{line.role}" if line.role else "preview.data"), *cells]
+        )
         previous = line.line
     return Grid([Message("preview.line"), Message("preview.read_as"), *[""] * width], rows)
 

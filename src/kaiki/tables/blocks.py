@@ -56,7 +56,7 @@ class BlockReader:
         )
         gap = re.escape(separator)
         repeats = "".join(rf'|{re.escape(row[0])}[ "]*[{gap}\r\n]' for row in header)
-        pattern = rf'\n(?:\ufeff|[ "]*(?:#(?![A-Z/0]+[!?A])|//|% |(?:[{gap} \t\r"]|　)*\n{repeats}))'
+        pattern = rf'\n(?:\ufeff|[ "]*(?:#(?![A-Z/0]+[!?A])|(?:[{gap} \t\r"]|　)*\n{repeats}))'
         self._odd_line = re.compile(pattern.replace(r"\ufeff", "\ufeff").encode())
 
     def read(self, blocks: Iterator[Block]) -> Iterator[Block]:
@@ -85,7 +85,7 @@ class BlockReader:
             self._plan = self._planned(cells, self._plan)
         # A number in every row shows that none is blank or a header.
         is_proven = any(column.dtype.is_numeric() and not column.has_nulls() for column in frame)
-        may_be_odd = not is_proven or any(sign in text for sign in b"#%/")
+        may_be_odd = not is_proven or b"#" in text
         return None if may_be_odd and self._odd_line.search(b"\n" + text) else frame
 
     def _planned(self, cells: Mapping[int, Sequence[str]], old: _Plan) -> _Plan:

@@ -3,12 +3,12 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from fractions import Fraction
 from functools import lru_cache
 from numbers import Number
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -108,11 +108,11 @@ def _text_kind(text: str) -> Kind:
     return "number" if spelling.is_number(text) else "date" if is_date(text) else "text"
 
 
-def column_kind(cells: Sequence[Any], style: Style) -> Kind:
-    """The commonest kind among the cells that are not blank."""
-    counts = Counter(cell_kind(cell) for cell in cells if not style.is_blank(cell))
-    kinds: tuple[Literal["number", "date", "text"], ...] = ("number", "date", "text")
-    return max(kinds, key=counts.__getitem__) if counts else "empty"
+def commonest_kind(kinds: Iterable[Kind]) -> Kind:
+    """Blanks don't count."""
+    counts = Counter(kinds)
+    ranked: tuple[Kind, ...] = ("empty", "number", "date", "text")
+    return max(ranked, key=lambda kind: counts[kind] * (kind != "empty"))
 
 
 def plain_numbers(cells: Sequence[Any], mark: str | None) -> Numbers | None:

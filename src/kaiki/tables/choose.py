@@ -9,8 +9,9 @@ from kaiki.tables.table import Table
 
 def numeric_columns(table: Table, taken: Sequence[str] = ()) -> list[str]:
     """The columns of numbers or dates, apart from those that already have a role."""
-    taken = [*taken, table.row_names or ""]
-    return [name for name in table.names if name not in taken and table.kind(name) in ("number", "date")]
+    found = [name for name in table.names if table.kind(name) in ("number", "date")]
+    named = [name for name in found if name not in table.unnamed]
+    return [name for name in (named if len(named) > 1 else found) if name not in taken]
 
 
 def choose_xy(

@@ -13,7 +13,7 @@ from kaiki.errors import DataError
 from kaiki.messages import Message
 from kaiki.numeric.lanes import Floats
 from kaiki.numeric.numbers import Numbers
-from kaiki.tables.cells import Style, cell_kind, cell_text, column_kind, read_dates, read_numbers
+from kaiki.tables.cells import Style, cell_kind, cell_text, commonest_kind, read_dates, read_numbers
 from kaiki.tables.dates import ORDERS, Moment, is_date, passes_midnight, possible_orders, zone_of
 from kaiki.tables.labels import factorize, relabel
 from kaiki.tables.options import DEFAULTS, Options
@@ -65,7 +65,10 @@ class ColumnTable(Table):
 
     def kind(self, name: str) -> Kind:
         if name not in self._kinds:
-            self._kinds[name] = column_kind(cells_of(self.sample(name), SAMPLE_SIZE), self.style(name))
+            cells, own = cells_of(self.sample(name), SAMPLE_SIZE), set(map(str, self.options.missing))
+            self._kinds[name] = commonest_kind(
+                cell_kind(cell) for cell in cells if not own or str(cell).strip() not in own
+            )
         return self._kinds[name]
 
     def style(self, name: str) -> Style:

@@ -4,7 +4,7 @@ import math
 import re
 from array import array
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from decimal import Decimal
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -13,30 +13,22 @@ import numpy as np
 
 from kaiki.errors import DataError
 from kaiki.messages import Message
+from kaiki.numeric.lanes import Integers
 from kaiki.tables import progress
 from kaiki.tables.cells import cell_text, plain_numbers
 from kaiki.tables.columns import Chunk, ColumnTable, Raw
 from kaiki.tables.dates import is_date
 from kaiki.tables.header import column_names
 from kaiki.tables.labels import can_use_polars
-from kaiki.tables.layout import Layout, Role, turn_upright
+from kaiki.tables.layout import Layout, Role
 from kaiki.tables.names import distinct, loose
 from kaiki.tables.options import Options
 from kaiki.tables.sheet import Block, Row, Sheet, extent, filled, is_empty, spread
+from kaiki.tables.sideways import turned_upright
 from kaiki.tables.spelling import decimal_mark, likely_mark
 from kaiki.tables.table import Kind
-from kaiki.tables.totals import Sums, summary_label
+from kaiki.tables.totals import Candidate, Sums, find_candidates, row_label
 
-ROLES: dict[Role, str] = {
-    "title": "tables.role_title",
-    "header": "tables.role_header",
-    "blank": "tables.role_blank",
-    "comment": "tables.role_comment",
-    "repeat": "tables.role_repeat",
-    "total": "tables.role_total",
-    "note": "tables.role_note",
-    "misshapen": "tables.role_misshapen",
-}
 _DATE_NAME = re.compile("date|datum|day|ymd|time|日")
 
 
@@ -46,7 +38,7 @@ class Piece(NamedTuple):
     rows: list[Row]
     lines: list[int]
 
-    def without(self, lines: Any) -> "Piece":
+    def without(self, lines: Container[int]) -> "Piece":
         kept = [index for index, line in enumerate(self.lines) if line not in lines]
         return Piece([self.rows[index] for index in kept], [self.lines[index] for index in kept])
 
@@ -55,7 +47,7 @@ class GridTable(ColumnTable):
     from_file = True
 
     def __init__(self, sheet: Sheet, options: Options) -> None:
-        turned = turn_upright(sheet, options)
+        turned = turned_upright(sheet, options)
         self.sheet, self.is_sideways = turned or sheet, bool(turned)
         self.options = options = options._replace(skip=None, footer=None) if turned else options
         self.layout = layout = Layout(self.sheet, options)
@@ -69,9 +61,10 @@ class GridTable(ColumnTable):
         """Where each column is among a row's cells."""
         super().__init__(list(self.positions), options)
         self._lines: dict[int, Sequence[int]] = {}
-        self._unmatched: dict[int, str] = {}
-        self._totals: dict[int, bool] = {}
-        self._head = self._without_totals(self._head, 0)
+        self._doubts: list[Message] = []
+        self._is_total: dict[int, bool] = {}
+        self._head = self._without_totals(self._head, True, self.sheet.whole)
+        self._lines.clear()
         self._kinds.clear()
         if self.sheet.whole:
             self.row_count = len(self._head.rows)
@@ -103,12 +96,14 @@ class GridTable(ColumnTable):
         """By the column's own evidence, then by that of the other columns, then by custom."""
         texts = [cell for cell in self._cells(name) if isinstance(cell, str)]
         mark = decimal_mark(texts) or self._shared_mark
-        return likely_mark(texts, mark, self.sheet.separator, is_japanese=self._is_japanese)
+        return likely_mark(texts, mark, self.sheet.separator, self._is_japanese)
 
     @cached_property
     def _shared_mark(self) -> str | None:
         columns = [
-            name for name, at in self.positions.items() if self.layout.kinds[at : at + 1] == ["number"]
+            name
+            for name, at in self.positions.items()
+            if self.layout.profile.kinds[at : at + 1] == ["number"]
         ]
         marks = {
             decimal_mark(c for c in self._cells(name) if isinstance(c, str)) for name in columns[:50]
@@ -127,6 +122,12 @@ class GridTable(ColumnTable):
             return Message("tables.row_of_file", row=row + 1, file=self.sheet.name)
         return Message("tables.row_on_line", row=row + 1, line=lines[row - start] + 1, file=self.sheet.name)
 
+    def data_lines(self) -> Integers:
+        """The 0-based line of each row of data: of those in the head, and of all once a pass has ended."""
+        return np.concatenate(
+            [np.array(lines, np.int64) for lines in self._lines.values() or [self._head.lines]]
+        )
+
     def notices(self) -> list[Message]:
         file, notices = self.sheet.name, list(self.sheet.notices)
         if self.is_sideways:
@@ -136,11 +137,12 @@ class GridTable(ColumnTable):
             if role not in ("header", "blank"):
                 by_role.setdefault(role, []).append(line + 1)
         for role, lines in by_role.items():
-            what = Message(ROLES[role])
+            what = Message(f"tables.role_{role}")
             notices.append(Message("tables.not_data", file=file, count=len(lines), role=what, lines=lines))
-        for line, label in list(self._unmatched.items())[:1]:
-            notices.append(Message("tables.unmatched_total", file=file, line=line + 1, label=label))
-        return notices + super().notices()
+        if len(self.layout.header) > 1:
+            lines = [line + 1 for line in self.layout.header]
+            notices.append(Message("tables.header_lines", file=file, lines=lines))
+        return notices + self._doubts[:1] + super().notices()
 
     def chunks(self, numbers: Sequence[str], others: Sequence[str]) -> Iterator[Chunk]:
         start = 0
@@ -164,7 +166,7 @@ class GridTable(ColumnTable):
                     continue
                 rows = self.sheet.split(block.text)
                 piece = self._piece(rows, line, block.is_last)
-                piece = self._without_totals(piece, math.inf) if block.is_last else piece
+                piece = self._without_totals(piece, False, True) if block.is_last else piece
                 yield array("q", piece.lines), self._columns(piece, numbers, others)
                 line += len(rows)
         finally:
@@ -172,7 +174,7 @@ class GridTable(ColumnTable):
 
     def _blocks(self, numbers: Sequence[str], others: Sequence[str]) -> Iterator[Block]:
         layout, separator = self.layout, str(self.sheet.separator)
-        if not (can_use_polars() and separator.isascii() and layout.width == layout.cell_count):
+        if not (can_use_polars() and separator.isascii() and layout.width == layout.profile.cell_count):
             return self.sheet.rest()
         from kaiki.tables.blocks import BlockReader, Wanted
 
@@ -229,7 +231,7 @@ class GridTable(ColumnTable):
     def _reshaped(self, row: Row, line: int, is_last: bool) -> tuple[Row, Role | None]:
         """Cells left off the end are blank, unless that could hide a shift or a file cut short."""
         layout = self.layout
-        lacks_values = {"number", "date"} & set(layout.kinds[len(row) :]) and not summary_label(row)
+        lacks_values = {"number", "date"} & set(layout.profile.kinds[len(row) :]) and not row_label(row)
         if extent(row) > layout.width:
             key = "tables.long_row"
         elif lacks_values and is_last:
@@ -252,50 +254,48 @@ class GridTable(ColumnTable):
             kept = list(range(len(names)))
         chosen = [names[at] for at in kept] if given is None else list(map(str, given))
         final = distinct(name or f"column{number}" for number, name in enumerate(chosen, 1))
-        if self.layout.header and len(kept) > 2 and not chosen[0]:
-            self.row_names = final[0]
+        self.unnamed = [name for name, written in zip(final, chosen) if not written and self.layout.header]
         return dict(zip(final, kept)), {name: aliases[at] for name, at in zip(final, kept)}
 
-    def _without_totals(self, piece: Piece, first_row: float) -> Piece:
-        """`first_row` counts the data rows before the piece: infinite for the end of a large file."""
-        if self.options.keep_totals:
-            return piece
-        labelled = {
-            line: (index, row, label)
-            for index, (line, row) in enumerate(zip(piece.lines, piece.rows))
-            if (label := summary_label(row))
-        }
-        if 2 * len(labelled) > len(piece.rows) + 4 or all(entry[2] != "total" for entry in labelled.values()):
-            return piece
-        if not labelled.keys() <= self._totals.keys():
-            self._totals |= dict.fromkeys(labelled, True)  # they stay out while the other rows are summed
-            if not first_row:
-                self._head = piece.without(labelled)
-            self._judge_totals(labelled, first_row, len(piece.rows))
-        return piece.without({line for line in labelled if self._totals[line]})
+    def _without_totals(self, piece: Piece, is_first: bool, is_last: bool) -> Piece:
+        candidates = [] if self.options.keep_totals else find_candidates(*piece, is_first, is_last)
+        if any(candidate.line not in self._is_total for candidate in candidates):
+            # They stay out while the other rows are summed.
+            self._is_total |= {candidate.line: True for candidate in candidates}
+            if is_first:
+                self._head = piece.without(self._is_total)
+            self._judge(candidates)
+        return piece.without({candidate.line for candidate in candidates if self._is_total[candidate.line]})
 
-    def _judge_totals(self, labelled: dict[int, tuple[int, Row, str]], first_row: float, count: int) -> None:
+    def _judge(self, candidates: Sequence[Candidate]) -> None:
         names = [name for name in self.names if self.kind(name) == "number"]
-        bounds = [first_row + index - rank for rank, (index, _, _) in enumerate(labelled.values())]
         blocks = (
             (rows, np.column_stack([self.readable(name, columns[name]) for name in names]))
             for rows, columns in (self.chunks(names, ()) if names else ())
         )
-        sums, matched = Sums(blocks, bounds, len(names)), {}
-        for (line, (_, row, label)), bound in zip(labelled.items(), bounds):
-            numbers = [self.style(name).number(row[self.positions[name]]) for name in names]
-            figures = {
-                at: Decimal(cell_text(n))
-                for at, n in enumerate(numbers)
-                if n is not None and abs(float(str(n))) < 1e300
-            }
-            matched[line] = label == "total" and sums.match(figures, bound)
-        # A standard deviation or a maximum goes with the total beside it.
-        confirmed = {bound for bound, line in zip(bounds, labelled) if matched[line]}
-        for (line, (index, row, label)), bound in zip(labelled.items(), bounds):
-            self._totals[line] = matched[line] or (label == "statistic" and bound in confirmed)
-            if self._totals[line]:
+        sums = Sums(blocks, candidates, len(names))
+        totals = [
+            c for c in candidates if c.label != "statistic" and sums.match(c, self._figures(c.row, names))
+        ]
+        lines, places = {total.line for total in totals}, {total.rows_before for total in totals}
+        for line, row, label, rows_before, is_outer in candidates:
+            # A standard deviation or a maximum goes with the total beside it.
+            self._is_total[line] = line in lines or (label == "statistic" and rows_before in places)
+            if self._is_total[line]:
                 self.left_out[line] = "total"
-            elif label == "total" and index in (0, count - 1):
-                self._unmatched[line] = cell_text(filled(row)[0])
-        self._lines.clear()
+            elif is_outer and label != "statistic":
+                self._doubts.append(
+                    Message(
+                        "tables.unmatched_total",
+                        file=self.sheet.name,
+                        line=line + 1,
+                        label=cell_text(filled(row)[0]),
+                    )
+                )
+
+    def _figures(self, row: Row, names: Sequence[str]) -> dict[int, Decimal]:
+        numbers = [self.style(name).number(row[self.positions[name]]) for name in names]
+        figures = {
+            column: Decimal(cell_text(number)) for column, number in enumerate(numbers) if number is not None
+        }
+        return {column: figure for column, figure in figures.items() if math.isfinite(figure)}

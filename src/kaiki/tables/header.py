@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import pairwise
 
 from kaiki.tables.cells import cell_text
 from kaiki.tables.sheet import Row, filled
@@ -10,13 +11,20 @@ from kaiki.tables.spelling import plain
 
 _UNIT = re.compile(
     r"[(\[【].*[)\]】]|[-%‰°℃¥$€]|°?[CFK]|単位.*|units?|[千万億]*[円人個件台年月日歳点度回秒分]|時間"
-    r"|(?:[kMGdcmµμunph]?(?:[mgsAVWNJLlΩ]|Hz|Pa|mol|eV|Wh|ohm)|sec|min|h|days?|years?|deg|rad|ppm|dB|yen|USD|EUR)"
+    r"|(?:[kMGdcmµμunph]?(?:[mgsAVWNJLlΩ]|Hz|Pa|mol|eV|Wh|ohm)|sec|min|h|deg ?[CF]?|rad|ppm|dB|yen|USD|EUR"
+    r"|(?:second|minute|hour|day|year|met[er]{2}|gram|volt|degree)s?|[Cc]elsius|[Kk]elvin|percent)"
     r"(?:\^?-?[23²³])?(?:[/·*].{1,8})?"
 )
 
 
 def is_units(row: Row) -> bool:
     return all(_UNIT.fullmatch(plain(cell_text(cell))) for cell in filled(row))
+
+
+def are_years(cells: Row, in_steps: bool = False) -> bool:
+    years = [re.fullmatch(r"((?:1[89]|2[01])\d\d)(?:年度?)?", plain(cell_text(cell))) for cell in cells]
+    steps = [abs(int(second[1]) - int(first[1])) for first, second in pairwise(filter(None, years))]
+    return all(years) and (not in_steps or (bool(steps) and all(0 < step <= 10 for step in steps)))
 
 
 def column_names(rows: Sequence[Row], width: int) -> tuple[list[str], list[list[str]]]:

@@ -64,6 +64,11 @@ def extent(row: Row) -> int:
     return next((end for end in range(len(row), 0, -1) if not is_empty(row[end - 1])), 0)
 
 
+def is_rule(row: Row) -> bool:
+    """A line drawn in text."""
+    return all(re.fullmatch(r"\s*[-=_:+─━]{3,}\s*", str(cell)) for cell in filled(row))
+
+
 def is_value(cell: Any) -> bool:
     return cell_kind(cell) in ("number", "date")
 

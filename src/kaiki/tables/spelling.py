@@ -119,7 +119,7 @@ def likely_mark(
     texts: Sequence[str], shown: str | None, separator: str | None, is_japanese: bool
 ) -> str | None:
     """A column's decimal mark, given the one that its table shows. None leaves cells like 1,200 in doubt."""
-    if shown == "." or (is_japanese and not shown):
+    if shown == "." or (is_japanese and not shown and separator != ";"):
         return "."
     text = "\n".join(map(plain, texts))
     commas, points = (

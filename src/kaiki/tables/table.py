@@ -58,8 +58,8 @@ class Table(ABC):
     """Distinct, and as the user wrote them."""
     paths: Sequence[str] = ()
     """The files that it reads, which no output may replace."""
-    row_names: str | None = None
-    """A first column with no name, as pandas and R write. It is never chosen by default."""
+    unnamed: Sequence[str] = ()
+    """Columns that the header leaves blank, such as an index from pandas. They are the last to be chosen."""
     row_count: int | None = None
     """How many data rows there are, where that is known without a pass."""
 

@@ -52,6 +52,9 @@ class TextSheet(Sheet):
             raise DataError("tables.binary", file=self.name)
         declared = re.match(r'"?sep=(.)"?\1*\r?\n', text, re.IGNORECASE)
         self.separator = _given_separator(options) or (declared and declared[1]) or self._guess(text, options)
+        self._width = 0
+        if self.separator == " ":
+            self._width = main_width(spread(self._rows(text)))[0]
         super().__init__(source.name, self._rows(text), whole)
         if declared:
             self.head[0] = []
@@ -75,7 +78,7 @@ class TextSheet(Sheet):
     def _rows(self, text: str) -> list[Row]:
         rows: list[Row] = []
         with suppress(csv.Error):  # a cell too long to be one
-            rows.extend(_split(chain(io.StringIO(text, newline=None), [_END]), self.separator))
+            rows.extend(_split(chain(io.StringIO(text, newline=None), [_END]), self.separator, self._width))
         if not rows or rows[-1] != [_END]:
             start = "".join(rows[-1][-1:] if rows else ()).partition("\n")[0][:30]
             raise DataError("tables.open_quote", file=self.name, near=start)
@@ -168,13 +171,20 @@ def _given_separator(options: Options) -> str | None:
     return separator
 
 
-def _split(lines: Iterator[str], separator: str) -> Iterator[Row]:
-    if separator != " ":
-        return csv.reader(lines, delimiter=separator, skipinitialspace=True)
-    return (
+def _split(lines: Iterator[str], separator: str, width: int = 0) -> Iterator[Row]:
+    if separator == " ":
+        return (_spaced_cells(line, width) for line in lines)
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True)
+
+
+def _spaced_cells(line: str, width: int) -> Row:
+    """A name may hold a space if it is quoted, ends in a unit, or stands between wider gaps."""
+    cells = (
         ["".join(cell) for cell in _SPACED_CELL.findall(line)] if re.search(r'["(\[]', line) else line.split()
-        for line in lines
     )
+    if len(cells) > width > 1 and len(apart := re.split(r"\s\s+", line.strip())) == width:
+        return cells if cells[0].endswith((":", "#")) else apart
+    return cells
 
 
 def _score(lines: Row, separator: str) -> float:

@@ -85,3 +85,7 @@ class TimeAxis(NamedTuple):
         if isinstance(origin, np.timedelta64) and text[0] == "-":
             origin = -origin
         return cls(origin, saved["unit"], saved.get("order"), int(saved.get("zone", 0)))
+
+
+def read_moment(value: Any, order: str | None, origin: Moment) -> Moment:
+    return TimeAxis(origin, order=order).moment(value)

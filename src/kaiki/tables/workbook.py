@@ -46,7 +46,8 @@ def read_sheet(source: Source, options: Options) -> Sheet:
 def _first_table(book: CalamineWorkbook, titles: list[str], name: str, has_merges: bool) -> Sheet:
     best, most = Sheet(name, []), -1
     for title in titles:
-        rows = _rows(book.get_sheet_by_name(title, load_merged_cells=has_merges))
+        found = book.get_sheet_by_name(title, load_merged_cells=has_merges)
+        rows = _filled_down(found.to_python(skip_empty_area=False), has_merges and found.merged_cell_ranges)
         rows_of_values = sum(weight(row) > 0 for row in spread(rows)) if rows else -1
         if rows_of_values > most:
             best, most = Sheet(name, rows), rows_of_values
@@ -56,10 +57,9 @@ def _first_table(book: CalamineWorkbook, titles: list[str], name: str, has_merge
     return best
 
 
-def _rows(sheet: Any) -> list[Row]:
-    rows = sheet.to_python(skip_empty_area=False)
-    for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
-        # A label merged down several rows stands for each of them.
+def _filled_down(rows: list[Any], merges: Any) -> list[Row]:
+    """A label merged down several rows stands for each of them."""
+    for (top, left), (bottom, _) in merges or ():
         for row in rows[top + 1 : bottom + 1]:
             if left < len(row):
                 row[left] = rows[top][left]

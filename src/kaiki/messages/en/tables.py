@@ -77,4 +77,5 @@ MESSAGES = {
     "role_misshapen": "a row of the wrong length",
     "reading": "Reading",
     "past_midnight": "The times in column “{column}” seem to run past midnight. Add the dates, or write the later times as 24:05 and so on; if they are all on one day, give --time-origin 0:00.",
+    "header_lines": "Read lines {lines} of {file} as the header.",
 }

@@ -77,4 +77,5 @@ MESSAGES = {
     "role_misshapen": "セルの個数が合わない行",
     "reading": "読み込み中",
     "past_midnight": "列「{column}」の時刻は日付をまたいでいるようです。日付を付けるか、翌日の時刻を 24:05 のように書いてください。すべて同じ日の時刻なら --time-origin 0:00 を指定してください。",
+    "header_lines": "{file} の {lines} 行目を見出しとして読み込みました。",
 }
