@@ -29,12 +29,12 @@ _PREAMBLE = r"""% !TEX program = lualatex
 \setlength{\parskip}{1.2ex}
 \raggedbottom
 % Shrinks what is wider than the page.
-\newcommand{\fit}[1]{\par\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{#1}\par}
+\newcommand{\fit}[1]{\par\smallskip\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{#1}\par\smallskip}
 """
 _JAPANESE = r"""\RequireTUTeX
 \ifluatex\usepackage{luatexja}\else
-\usepackage{xeCJK}\xeCJKDeclareCharClass{CJK}{"2100->"27BF}
-\setCJKmainfont[BoldFont=HaranoAjiGothic-Medium.otf]{HaranoAjiMincho-Regular.otf}\fi
+\usepackage{fontspec}\XeTeXlinebreaklocale "ja"
+\setmainfont[BoldFont=HaranoAjiGothic-Medium.otf]{HaranoAjiMincho-Regular.otf}\fi
 """
 _SECTIONS = ("section", "subsection", "subsubsection")
 _MOST_COLUMNS = 11
@@ -95,7 +95,8 @@ def _table(grid: Grid, shown: Sequence[int], lang: str) -> str:
         return [" & ".join(_cell(row[at], layout[at], lang) for at in shown) + r" \\" for row in cells]
 
     long = len(grid.rows) > _MOST_ROWS_ON_A_PAGE
-    head = [*lines([grid.header]), r"\midrule\endhead" if long else r"\midrule"] if grid.header else []
+    names = " & ".join(_name(filled(grid.header, grid)[at], layout[at], lang) for at in shown) + r" \\"
+    head = [names, r"\midrule\endhead" if long else r"\midrule"] if grid.header else []
     foot = [r"\midrule", *lines(grid.footer)] if grid.footer else []
     alignment = "".join("r" if layout[at].numeric else "l" for at in shown)
     table = "\n".join([f"{{{alignment}}}", r"\toprule", *head, *lines(grid.rows), *foot, r"\bottomrule", ""])
@@ -107,3 +108,7 @@ def _table(grid: Grid, shown: Sequence[int], lang: str) -> str:
 def _cell(value: Inline, column: Column, lang: str) -> str:
     padding = column.padding(value)
     return _inline(value, lang) + (rf"\phantom{{{latex_math.escape(padding)}}}" if padding else "")
+
+
+def _name(value: Inline, column: Column, lang: str) -> str:
+    return rf"\multicolumn{{1}}{{c}}{{{_inline(value, lang)}}}" if column.numeric else _inline(value, lang)

@@ -58,11 +58,11 @@ def colour(role: Role) -> str:
     return _COLOURS[role] if isinstance(role, str) else _SERIES[role % len(_SERIES)]
 
 
-def draw(ax: Any, layer: Layer, lang: str) -> Artist | None:
-    """Returns what stands for the layer in a legend."""
+def draw(ax: Any, layer: Layer, lang: str, crowd: int) -> Artist | None:
+    """Returns what stands for the layer in a legend. The more points the panel has (`crowd`), the lighter marks are."""
     match layer:
         case Points():
-            return _points(ax, layer)
+            return _points(ax, layer, crowd)
         case Line(through, role):
             style = {"linewidth": 1, "linestyle": "--"} if role == "guide" else {"linewidth": 1.8}
             return ax.plot(*np.transpose(through), color=colour(role), zorder=4, **style)[0]
@@ -72,14 +72,20 @@ def draw(ax: Any, layer: Layer, lang: str) -> Artist | None:
         case Segments():
             return _segments(ax, layer)
         case Rectangles():
-            return _rectangles(ax, layer)
+            return _rectangles(ax, layer, crowd)
         case Surface(mesh, role):
             edges = colors.to_rgba(colour(role), 0.35)
             sheet = {"color": colors.to_rgba(colour(role), 0.15), "edgecolor": edges, "linewidth": 0.3}
+            _face(ax, mesh)
             ax.plot_surface(*np.moveaxis(mesh, -1, 0), shade=False, rcount=24, ccount=24, **sheet)
             return patches.Patch(color=edges)
         case Text(at, words, role):
-            place = {"ha": "center", "va": "center", "zorder": 5}
+            place = {
+                "ha": "center",
+                "va": "center",
+                "zorder": 5,
+                "size": 20 if role in ("positive", "negative") else 10,
+            }
             ax.text(*at, text.inline(words, lang), color=colour(role), **place, **literal())
         case Density():
             _density(ax, layer)
@@ -88,36 +94,48 @@ def draw(ax: Any, layer: Layer, lang: str) -> Artist | None:
     return None
 
 
-def _points(ax: Any, points: Points) -> Artist:
-    count, role = len(points.at), points.role
-    size = 7 if ax.images else float(np.clip(300 / np.sqrt(count + 1), 7, 34))
+def _points(ax: Any, points: Points, crowd: int) -> Artist:
+    role = points.role
+    size = 7 if ax.images else float(np.clip(300 / np.sqrt(crowd + 1), 7, 34))
     shape = _MARKERS[role % len(_MARKERS)] if isinstance(role, int) else "X" if role == "outlier" else "o"
     return ax.scatter(
         *np.transpose(points.at),
         s=size,
         marker=shape,
         color=colour(role),
-        alpha=1 if count < 100 else 0.7,
+        alpha=1 if crowd < 100 else 0.7,
         linewidths=0,
-        zorder=3,
-        rasterized=count > _MOST_VECTOR_MARKS,
+        zorder=5 if crowd < 100 else 3,
+        rasterized=crowd > _MOST_VECTOR_MARKS,
+        **({"depthshade": False} if ax.name == "3d" else {}),
     )
+
+
+def _face(ax: Any, mesh: Any) -> None:
+    """Looks at a surface from its low side, so that it is never seen edge on."""
+    x, y, z = np.moveaxis(mesh - np.nanmean(mesh, axis=(0, 1)), -1, 0)
+    rises_with_x, rises_with_y = (np.nansum(np.sign(each) * z) > 0 for each in (x, y))
+    ax.view_init(22, (125 if rises_with_x else 55) * (-1 if rises_with_y else 1))
 
 
 def _segments(ax: Any, segments: Segments) -> Artist:
     ends = _largest(segments)
     broken = np.concatenate([ends, np.full_like(ends[:, :1], np.nan)], axis=1).reshape(-1, ends.shape[2])
-    style = {"linewidth": 1.1, "zorder": 2.5, "rasterized": len(ends) > _MOST_VECTOR_MARKS}
+    style = {
+        "linewidth": 1.1 if len(ends) < 60 else 0.5,
+        "zorder": 2.5,
+        "rasterized": len(ends) > _MOST_VECTOR_MARKS,
+    }
     return ax.plot(*broken.T, color=colour(segments.role), **style)[0]
 
 
-def _rectangles(ax: Any, rectangles: Rectangles) -> Artist:
+def _rectangles(ax: Any, rectangles: Rectangles, crowd: int) -> Artist:
     ends = _largest(rectangles)
     corners = np.stack([ends[:, [0, 1, 1, 0], 0], ends[:, [0, 0, 1, 1], 1]], axis=-1)
     ink = colour(rectangles.role)
     bars = rectangles.role == "data"
     # Overlapping rectangles are the fainter, the more there are.
-    alpha = 0.45 if bars else float(np.clip(1.2 / (len(ends) + 1), 0.02, 0.18))
+    alpha = 0.45 if bars else float(np.clip(2 / (crowd + 1), 0.02, 0.18))
     edge = colors.to_rgba(ink, 1 if bars else min(1, 5 * alpha))
     shapes = collections.PolyCollection(
         list(corners), facecolors=[(ink, alpha)], edgecolors=[edge], linewidths=0.8

@@ -4,7 +4,7 @@ from html import escape
 
 from kaiki.render.mathematics import Accent, Array, Fence, Node, Ratio, Root, Row, Scripts, Token, kind_of
 
-_ACCENTS = {"bar": "¯", "hat": "^", "tilde": "~"}
+_ACCENTS = {"bar": "‾", "hat": "ˆ", "tilde": "~"}
 
 
 def write(row: Row, display: bool = False) -> str:

@@ -13,11 +13,13 @@ from matplotlib import dates, ticker
 from kaiki.errors import UsageError
 from kaiki.render import layers, text
 from kaiki.render.formats import PICTURES, FilePath, suffix_of
+from kaiki.render.inline import width
 from kaiki.report.density import thinned
-from kaiki.report.figure import Axis, Figure, Panel
+from kaiki.report.figure import Axis, Figure, Panel, Points
 from kaiki.tables.output import whole_file
 
 _PANELS_ACROSS = 2
+_LETTERS_AN_INCH = 16  # in a legend
 _TIMELESS: dict[str, Any] = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
 _drawing = threading.Lock()  # Matplotlib's font and text caches are shared
 
@@ -58,7 +60,7 @@ def save(picture: matplotlib.figure.Figure, path: FilePath, inputs: Sequence[Fil
 def _new_axes(panels: Sequence[Panel]) -> list[Any]:
     across = min(len(panels), _PANELS_ACROSS)
     down = -(-len(panels) // across)
-    size = (6.4, 4.6) if len(panels) == 1 else (4.8 * across, 3.9 * down)
+    size = (6.4, 4.8) if len(panels) == 1 else (4.8 * across, 3.9 * down)
     picture = Picture(size, layout="constrained")
     targets = []
     for position, panel in enumerate(panels, 1):
@@ -67,29 +69,53 @@ def _new_axes(panels: Sequence[Panel]) -> list[Any]:
             ax.spines[["top", "right"]].set_visible(False)
             ax.grid(color="#ebebeb", linewidth=0.7)
             ax.set_axisbelow(True)
+        else:
+            ax.computed_zorder = False
+            ax.tick_params(grid_color="#dddddd", labelsize=8)
         targets.append(ax)
     return targets
 
 
 def _draw_panel(ax: Any, panel: Panel, lang: str) -> None:
+    drawn = [part for whole in panel.layers for part in thinned(whole)]
+    crowd = sum(len(layer.at) for layer in drawn if isinstance(layer, Points))
     legend = {}
-    for layer in (part for whole in panel.layers for part in thinned(whole)):
-        handle = layers.draw(ax, layer, lang)
+    for layer in drawn:
+        handle = layers.draw(ax, layer, lang, crowd)
         if handle is not None and (label := text.inline(getattr(layer, "label", ""), lang)):
             legend[label] = handle
     ax.autoscale_view()
     for name, axis in zip("xyz", panel.axes):
         _label_axis(getattr(ax, f"{name}axis"), axis, lang)
-    if title := text.inline(panel.title, lang):
-        ax.set_title(title, fontsize=min(11, max(7, 700 / len(title))), **layers.literal())
     if len(panel.axes) == 3:
-        ax.set_box_aspect(None, zoom=0.88)  # leaves room for the labels
+        ax.set_box_aspect(None, zoom=0.92)  # leaves room for the labels
     if panel.equal:
         ax.set_aspect("equal" if len(panel.axes) == 3 else panel.stretch, adjustable="datalim")
+    _head(ax, text.inline(panel.title, lang), legend)
+
+
+def _head(ax: Any, title: str, legend: dict[str, Any]) -> None:
+    """The title and, between it and the plot, where it can hide no point, the legend."""
+    room = ax.get_position(original=True).width * ax.figure.bbox.width / ax.figure.dpi * _LETTERS_AN_INCH
+    rows = 0
     if legend:
-        box = ax.legend(legend.values(), [" "] * len(legend), fontsize=9, edgecolor="#dddddd")
+        spare = sum(width(label) + 6 for label in legend) <= room
+        across = len(legend) if spare else max(1, int(room // (max(map(width, legend)) + 6)))
+        rows = -(-len(legend) // across)
+        place = {
+            "loc": "lower center",
+            "bbox_to_anchor": (0.5, 1),
+            "borderaxespad": 0.1,
+            "columnspacing": 1.2,
+        }
+        box = ax.legend(
+            legend.values(), [" "] * len(legend), ncols=across, fontsize=9, frameon=False, **place
+        )
         for entry, label in zip(box.get_texts(), legend):  # set late, or a leading _ would hide the entry
             entry.set(text=label, **layers.literal())
+    if title:
+        size = min(11.0, max(6.0, 9 * room / width(title)))
+        ax.set_title(title, fontsize=size, pad=7 + 14.5 * rows, **layers.literal())
 
 
 def _label_axis(target: Any, axis: Axis, lang: str) -> None:

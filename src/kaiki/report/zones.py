@@ -15,9 +15,7 @@ _MARGIN = 0.12
 
 
 def zones(cloud: Cloud, sums: PairSums, axes: Sequence[Axis]) -> Figure:
-    title = Math(
-        "#name \\, s_{xy} = #value", name=Message("pictures.covariance"), value=Number(sums.sxy / sums.n)
-    )
+    title = Math("#name = #value", name=Message("pictures.covariance"), value=Number(sums.sxy / sums.n))
     layers = _zoned(cloud.layers(), cloud.at, np.array([float(sums.mean_x), float(sums.mean_y)]))
     return Figure([Panel(axes, layers, title)], Message("pictures.zones"))
 
@@ -48,7 +46,7 @@ def _zoned(points: list[Layer], at: np.ndarray, centre: np.ndarray) -> list[Laye
         guide((centre[0], low[1]), (centre[0], high[1])),
     ]
     for x, y, positive in ((*low, True), (*high, True), (low[0], high[1], False), (high[0], low[1], False)):
-        layers.append(Text((x, y), "＋" if positive else "－", "positive" if positive else "negative"))
+        layers.append(Text((x, y), "+" if positive else "−", "positive" if positive else "negative"))
     if len(points) == 1 and len(at) <= MOST_MARKED:
         signs = np.sign(at - centre).prod(axis=1)
         for corners, role, label in (
