@@ -28,6 +28,8 @@ class Options(NamedTuple):
     predict: Any = None
     new_weight: float | None = None
     new_sigma: float | None = None
+    invert: Any = None
+    replicates: int | None = None
 
     @classmethod
     def of(cls, given: dict[str, Any]) -> "Options":
@@ -61,9 +63,7 @@ class Job(NamedTuple):
 
     def run(self, table: Table) -> Fit:
         options = self.options
-        return Fit(
-            fit_linear(self.model, table), Questions(options.predict, options.new_weight, options.new_sigma)
-        )
+        return Fit(fit_linear(self.model, table), Questions.take(options._asdict()))
 
     def columns(self) -> "tuple[Sequence[str], Sequence[str]]":
         """The numbers and the labels that `run` reads."""

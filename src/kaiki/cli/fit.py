@@ -12,6 +12,8 @@ from kaiki.cli.options import (
     question_options,
     repeated,
     row_options,
+    save_model,
+    save_option,
     weight_options,
 )
 from kaiki.cli.output import Outputs, emit, output_options
@@ -32,6 +34,7 @@ from kaiki.errors import UsageError
 @by_option
 @click.option("--window", metavar="N", help="A fit for each row, over the last N rows; or “expanding”.")
 @row_options
+@save_option
 @output_options
 @reading_options
 def command(
@@ -43,6 +46,7 @@ def command(
     no_intercept: bool,
     by: list[str] | None,
     window: str | None,
+    save: str | None,
     reading: Reading,
     outputs: Outputs,
     **options: Any,
@@ -61,7 +65,11 @@ def command(
                 raise UsageError("common.conflict", first="FORMULA", second=option)
         job = formula_job(formula + " - 1" * no_intercept, table, options, by)
     if window is None and by is None:
-        return emit(job.run(job.table), outputs)
+        result = job.run(job.table)
+        save_model(result, save)
+        return emit(result, outputs)
+    if save is not None:
+        raise UsageError("saving.many_fits")
     from kaiki.api.groups import grouped, rolling
 
     if window is None:

@@ -88,6 +88,17 @@ by_option = repeated("--by", metavar="COL", help="A separate result for each val
 level_option = click.option("--level", type=float, default=0.95, show_default=True, help="Confidence level.")
 question_options = together(
     repeated("--predict", metavar="X", help="Predict y here. With several predictors: a=1,b=2."),
+    repeated("--invert", metavar="Y", help='Find the x that gives this y. For replicates: "3.0 3.1 2.9".'),
+    click.option("--replicates", type=int, metavar="M", help="Each Y is the mean of M measurements."),
     click.option("--new-weight", type=float, metavar="W", help="The weight of a new point."),
     click.option("--new-sigma", type=float, metavar="S", help="The standard deviation of a new point."),
 )
+save_option = click.option("--save", metavar="MODEL.json", help="Save the model, for `kaiki predict`.")
+
+
+def save_model(result: Any, path: str | None) -> None:
+    if path is None:
+        return
+    if not hasattr(result, "save"):
+        raise UsageError("saving.many_fits")
+    result.save(path)

@@ -13,6 +13,7 @@ from kaiki.messages import Message
 from kaiki.models.weights import Weighting
 from kaiki.numeric.distributions import f_p_value, t_critical, t_p_value
 from kaiki.numeric.lanes import Floats
+from kaiki.numeric.numbers import Numbers
 from kaiki.tables.combine import gather
 from kaiki.tables.table import Batch, Table
 
@@ -112,6 +113,8 @@ class Regression(ABC):
     level: float
     table: Table | None
     """Where the rows can be read again. None for a model that was loaded or accumulated."""
+    method: Message | None = None
+    """How the estimates or their errors were found, if not by ordinary least squares."""
 
     @abstractmethod
     def mean_at(self, batch: Batch, errors: bool = True) -> tuple[Floats, Floats]:
@@ -131,16 +134,25 @@ class Regression(ABC):
         return estimates(self.names, self.coefficients, self.std_errors, self.df, self.level)
 
     def predict(
-        self, batch: Batch, level: float | None = None, new_weight: Any = None, new_sigma: Any = None
+        self,
+        batch: Batch,
+        level: float | None = None,
+        new_weight: Any = None,
+        new_sigma: Any = None,
+        replicates: float = 1,
     ) -> Prediction:
-        """The prediction interval is NaN where the new point's weight is not known."""
+        """The prediction interval is for the mean of `replicates` new points, and NaN if their weight is unknown."""
         fit, error = self.mean_at(batch)
         known = {self.response: fit} | {name: column.floats() for name, column in batch.numbers.items()}
-        weight = self.weighting.at(known, new_weight, new_sigma)
+        weight = self.weighting.at(known, new_weight, new_sigma) * replicates
         critical = t_critical(self.level if level is None else checked_level(level), self.df)
         with np.errstate(all="ignore"):
             mean, single = critical * error, critical * np.hypot(error, self.scatter / np.sqrt(weight))
             return Prediction(fit, fit - mean, fit + mean, fit - single, fit + single)
+
+    def along(self, x: Floats) -> Batch:
+        """Points of a model with one predictor. Override it to blank those that `mean_at` would refuse."""
+        return Batch(range(len(x)), {self.predictors[0]: Numbers(x)}, {})
 
     def points(self, table: Table, read: Any = None) -> Iterator[Batch]:
         """Batches of a table of new points, under the model's own column names."""

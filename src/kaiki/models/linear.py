@@ -1,7 +1,7 @@
 """A linear fit: its record, read from Moments in one solve."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -21,6 +21,7 @@ from kaiki.numeric.solve import solve
 from kaiki.tables.table import Batch, Table
 
 PRINTED_DIGITS = 7
+_ROWS_AT_ONCE = 1 << 20
 
 
 class Residuals(NamedTuple):
@@ -32,6 +33,7 @@ class Residuals(NamedTuple):
     fitted: Floats
     residuals: Floats
     leverage: Floats
+    """With counts, that of each one of the row's repeats."""
 
 
 def fit_linear(model: LinearModel, table: Table) -> "LinearFit":
@@ -41,14 +43,18 @@ def fit_linear(model: LinearModel, table: Table) -> "LinearFit":
 class LinearFit(Regression):
     """Never changed once made. What few callers need is worked out on first use."""
 
+    is_least_squares = True
+    """Whether the coefficients minimise the weighted sum of squared residuals in y."""
+
     def __init__(
         self,
         model: LinearModel,
         sums: Sums | None,
         table: Table | None,
         declared: Sequence[Any] | None = None,
+        levels: Mapping[str, Sequence[Any]] | None = None,
     ) -> None:
-        """`declared` is each category's order of levels, where there is no table to ask."""
+        """With no table to ask, `declared` is each category's order of levels, or `levels` are those fitted."""
         if sums is None or not sums.moments.count:
             raise FitError(
                 "linear.no_rows", skipped=sums.tally.missing + sums.tally.weightless if sums else 0
@@ -57,7 +63,9 @@ class LinearFit(Regression):
         self.model, self.sums, self.table, self.design = model, sums, table, design
         self.weighting, self.level = model.weighting, model.level
         self.response, self.predictors = design.response, design.predictors
-        if design.categories:
+        if levels is not None:
+            self.levels = levels
+        elif design.categories:
             declared = declared or [table and table.categories(name) for name in design.categories]
             self.levels = dict(zip(design.categories, model.levels(moments, declared)))
         self.layout: Sequence[Coefficient] = design.coefficients(list(self.levels.values()))
@@ -70,7 +78,8 @@ class LinearFit(Regression):
             raise FitError("linear.too_few_rows", n=self.n, needed=needed, skipped=skipped)
         if design.categories:
             moments = moments.select(design.columns(self.layout))
-        self.solution = solve(moments, design.intercept)
+        self.solution = self.errors = solve(moments, design.intercept)
+        """`errors` times the square of `scaled_scatter` holds the covariance. It differs in an adjusted fit."""
         self.rank = int(np.count_nonzero(self.solution.variances))
         if self.rank == design.intercept and design.pieces:
             raise FitError("linear.constant_x", names=[*design.predictors, *design.categories])
@@ -85,7 +94,7 @@ class LinearFit(Regression):
 
     @cached_property
     def std_errors(self) -> Floats:  # type: ignore[override]
-        return self._in_user_units(np.sqrt(self.solution.variances) * self.scaled_scatter)
+        return self._in_user_units(np.sqrt(self.errors.variances) * self.scaled_scatter)
 
     @cached_property
     def goodness(self) -> Any:  # type: ignore[override]
@@ -141,7 +150,7 @@ class LinearFit(Regression):
 
     def _trusted_digits(self) -> int:
         solution = self.solution
-        sizes = np.fmax(abs(solution.coefficients), np.sqrt(solution.variances) * self.scaled_scatter)
+        sizes = np.fmax(abs(solution.coefficients), np.sqrt(self.errors.variances) * self.scaled_scatter)
         counted = (sizes > 0) & (solution.bounds > 0) & (solution.variances > 0)
         # The bound is a worst case: measured errors are at least ten times smaller.
         return int(max(1 + np.log10(sizes[counted] / solution.bounds[counted]).min(initial=20), 0))
@@ -159,7 +168,7 @@ class LinearFit(Regression):
                 )
         moments = self.solution.moments
         rows, _ = self.design.rows(batch, None, moments.basis, response=False)
-        fitted, _, forms = evaluate(self.solution, rows, errors)
+        fitted, _, forms = evaluate(self.errors, rows, errors)
         if np.isnan(fitted).any():
             for row in np.flatnonzero(np.any([np.isinf(column.values) for column in rows.variables], axis=0))[
                 :1
@@ -168,6 +177,20 @@ class LinearFit(Regression):
                     row, batch, None, dict(zip(map(label, self.design.variables), rows.variables))
                 )
         return fitted, np.sqrt(forms) * (self.scaled_scatter * 2.0 ** moments.exponents[-2])
+
+    def along(self, x: Floats) -> Batch:
+        variables = self.design.values(super().along(x), response=False)
+        return super().along(
+            np.where(np.isfinite([each.values for each in variables]).all(axis=0), x, np.nan)
+        )
+
+    def outside(self, batch: Batch) -> np.ndarray:
+        """Judged on the variables, since only their ranges are known: for log(x), that of the logarithm."""
+        outside = np.zeros(len(batch.rows), bool)
+        variables = self.design.values(batch, response=False)[:-1]
+        for variable, (least, greatest) in zip(variables, self.solution.moments.ranges.T):
+            outside |= (variable.values < least) | (variable.values > greatest)
+        return outside
 
     def replay(
         self, numbers: Sequence[str] = (), labels: Sequence[str] = (), leverage: bool = False
@@ -183,14 +206,19 @@ class LinearFit(Regression):
         for batch in self.table.batches(numbers, list(dict.fromkeys([*self.levels, *labels]))):
             part = self.model.sum_batch(batch, self.table)
             again = part if again is None else again.merge(part)
-            rows, _ = self.model.rows(batch, self.table, moments.basis)
-            fitted, residuals, forms = evaluate(self.solution, rows, leverage)
-            if rows.weights is not None:
-                residuals[~(rows.weights > 0)] = np.nan
-                forms *= np.ldexp(rows.weights, -moments.exponents[-1])
-            yield Residuals(batch, rows, fitted, residuals if self.solution.rss else residuals * 0.0, forms)
+            for start in range(0, len(batch.rows), _ROWS_AT_ONCE):
+                some = batch.take(slice(start, start + _ROWS_AT_ONCE))
+                yield self.residuals_of(some, self.model.rows(some, self.table, moments.basis)[0], leverage)
         if again is None or not again.moments.matches(self.sums.moments):
             raise DataError("linear.data_changed")
+
+    def residuals_of(self, batch: Batch, rows: Rows, leverage: bool = False) -> Residuals:
+        fitted, residuals, forms = evaluate(self.solution, rows, leverage)
+        if rows.weights is not None:
+            residuals[~(rows.weights > 0)] = np.nan
+            each = 1.0 if self.weighting.kind == "counts" else rows.weights
+            forms *= np.ldexp(each, -self.solution.moments.exponents[-1])
+        return Residuals(batch, rows, fitted, residuals if self.solution.rss else residuals * 0.0, forms)
 
 
 def residual_unit(moments: Moments) -> float:

@@ -9,6 +9,7 @@ import numpy as np
 from kaiki.errors import DataError, KaikiError, UsageError
 from kaiki.formula.expression import arithmetic, evaluate, names, substitute
 from kaiki.formula.syntax import Node, parse
+from kaiki.messages import Message
 from kaiki.numeric.lanes import Floats
 from kaiki.tables.table import Batch, Table
 
@@ -71,6 +72,11 @@ class Weighting(NamedTuple):
             given = evaluate(self.tree, values) if set(self.columns) <= set(values) else np.nan
         weights = self._as_weights(np.asarray(given, np.float64))
         return np.where(weights > 0, weights, np.nan)
+
+    def unknown(self) -> Message:
+        """What to tell a user whose new point has no weight."""
+        option = "--new-sigma" if self.kind == "sigma" else "--new-weight"
+        return Message("linear.new_weight_unknown", option=option)
 
     def _as_weights(self, given: Floats) -> Floats:
         if self.kind != "sigma":

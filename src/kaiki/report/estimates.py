@@ -1,12 +1,16 @@
 """The parts of a summary that every regression shares."""
 
+import math
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from kaiki.messages import Message
 from kaiki.models.inference import Estimate, Prediction, Regression
 from kaiki.numeric.distributions import chi_square_p_value
 from kaiki.report.document import Document, Facts, Grid, Heading, Inline, Number, Paragraph
+
+if TYPE_CHECKING:
+    from kaiki.models.inversion import Inversion
 
 _WEIGHTED = {"weights": "linear.by_weights", "sigma": "linear.by_sigma", "counts": "linear.by_counts"}
 
@@ -68,6 +72,35 @@ def predictions_section(fit: Regression, points: Sequence[tuple[Mapping[str, Any
         Heading(Message("linear.predictions"), 2),
         Grid(header, rows),
         Paragraph(Message("linear.intervals", level=Number(fit.level, style="percent"))),
+    ]
+
+
+def inversions_section(fit: Regression, inversions: Sequence["Inversion"]) -> Document:
+    if not inversions:
+        return []
+    name, percent = fit.predictors[0], Number(fit.level, style="percent")
+
+    def place(x: float) -> Inline:
+        if math.isinf(x):
+            return "∞" if x > 0 else "−∞"
+        return fit.axes[name].text(x) if name in fit.axes and x == x else x
+
+    header: list[Inline] = [fit.response, Message("calibration.replicates"), name]
+    header += [Message("linear.lower", level=percent), Message("linear.upper", level=percent), ""]
+    rows = [
+        [
+            each.y,
+            each.replicates,
+            *map(place, each[1:4]),
+            Message("calibration.beyond") if each.extrapolated else "",
+        ]
+        for first in inversions
+        for each in (first, *first.others)
+    ]
+    return [
+        Heading(Message("calibration.inversions", x=name, y=fit.response), 2),
+        Grid(header, rows),
+        Paragraph(Message("calibration.by_band", level=percent)),
     ]
 
 

@@ -1,7 +1,7 @@
 """The result of a linear fit."""
 
 from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 from kaiki.models.linear import LinearFit
 from kaiki.render.text import inline
@@ -10,10 +10,13 @@ from kaiki.report.linear import anova_entries, linear_equation, linear_summary
 from kaiki.results.regression import RegressionResult
 
 if TYPE_CHECKING:
+    from kaiki.models.saving import Fields
     from kaiki.report.figure import Figure
 
 
 class Fit(RegressionResult[LinearFit]):
+    saved_as = "linear"
+
     @property
     def slope(self) -> float:
         return float(self._line("slope").coefficients[-1])
@@ -52,6 +55,17 @@ class Fit(RegressionResult[LinearFit]):
         from kaiki.report.linear_figures import linear_figures
 
         return linear_figures(self.record)
+
+    def encode(self) -> dict[str, Any]:
+        from kaiki.models.linear_file import encode_linear
+
+        return encode_linear(self.record)
+
+    @classmethod
+    def decode(cls, saved: "Fields") -> Self:
+        from kaiki.models.linear_file import decode_linear
+
+        return cls(decode_linear(saved))
 
     def _line(self, attribute: str) -> LinearFit:
         if not self.record.design.is_line:

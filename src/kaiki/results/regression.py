@@ -3,21 +3,26 @@
 from abc import abstractmethod
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, Self, TypeVar
 
 import numpy as np
 
-from kaiki.errors import DataError
+from kaiki.errors import DataError, UsageError
 from kaiki.messages import Message
 from kaiki.models.inference import Estimate, Prediction, Regression
 from kaiki.models.points import read_points
 from kaiki.numeric.distributions import chi_square_p_value
 from kaiki.numeric.lanes import Floats
+from kaiki.render.formats import FilePath
 from kaiki.report.document import Document, Notice
-from kaiki.report.estimates import predictions_section
+from kaiki.report.estimates import inversions_section, predictions_section
 from kaiki.report.strict_json import strict
 from kaiki.results.base import Result
 from kaiki.tables.table import Batch
+
+if TYPE_CHECKING:
+    from kaiki.models.inversion import Inversion
+    from kaiki.models.saving import Fields
 
 R = TypeVar("R", bound=Regression)
 
@@ -28,9 +33,27 @@ class Questions(NamedTuple):
     predict: Any = None
     new_weight: float | None = None
     new_sigma: float | None = None
+    invert: Any = None
+    replicates: int | None = None
+
+    @classmethod
+    def take(cls, options: dict[str, Any]) -> "Questions":
+        """Removes them from the keyword options of a public function."""
+        return cls(*(options.pop(name, None) for name in cls._fields)).checked()
+
+    def checked(self) -> "Questions":
+        if self.invert is None and self.replicates is not None:
+            raise UsageError("common.needs", option="--replicates", other="--invert")
+        if self.predict is None and self.invert is None and (self.new_weight, self.new_sigma) != (None, None):
+            option = "--new-sigma" if self.new_weight is None else "--new-weight"
+            raise UsageError("common.needs", option=option, other="--predict / --invert")
+        return self
 
 
 class RegressionResult(Result, Generic[R]):
+    saved_as: ClassVar[str] = ""
+    """The `kind` of its files, under which api/load.py lists the class."""
+
     def __init__(self, record: R, questions: Questions = Questions()) -> None:  # noqa: B008
         self.record = record
         self.questions = questions
@@ -84,7 +107,12 @@ class RegressionResult(Result, Generic[R]):
     @property
     def notices(self) -> list[Message]:
         """Each has a stable `.code`, and reads as a sentence."""
-        return [*self.record.notices, *self._predictions[1]]
+        notices = [*self.record.notices, *self.findings(), *self._predictions[1], *self._inversions[1]]
+        return [notice for place, notice in enumerate(notices) if notice not in notices[:place]]
+
+    def findings(self) -> list[Message]:
+        """What a look at the residuals adds to the notices."""
+        return []
 
     def predict(
         self,
@@ -110,6 +138,40 @@ class RegressionResult(Result, Generic[R]):
         fitted, _ = self.record.mean_at(batch, errors=False)
         return float(fitted[0]) if single else fitted
 
+    def invert(
+        self,
+        y: Any,
+        *,
+        replicates: int | None = None,
+        level: float | None = None,
+        new_weight: float | None = None,
+        new_sigma: float | None = None,
+    ) -> Any:
+        """The x that gives y, as an Inversion with `x`, `low` and `high`; for several values of y, a list.
+
+        Each y is the mean of `replicates` measurements, or else a list of them: `invert([[3.0, 3.1, 2.9]])`.
+        """
+        from kaiki.models.inversion import invert, read_readings
+
+        readings, single = read_readings(y, replicates)
+        inversions = invert(self.record, readings, level, new_weight, new_sigma)
+        return inversions[0] if single else inversions
+
+    def save(self, path: FilePath) -> None:
+        """Writes the model, without its data, as JSON that `kaiki.load` and `kaiki predict` read."""
+        from kaiki.models.saving import shared_entries, write_model
+
+        entries = strict(self.encode())
+        write_model(path, self.saved_as, strict(shared_entries(self.record)) | entries, self.input_paths())
+
+    def encode(self) -> dict[str, Any]:
+        """What the file needs beside `saving.shared_entries`. Arrays and records may stay as they are."""
+        raise UsageError("saving.not_savable")
+
+    @classmethod
+    def decode(cls, saved: "Fields") -> Self:
+        raise NotImplementedError
+
     def to_dict(self) -> dict[str, Any]:
         record = self.record
         predictions = [
@@ -122,15 +184,19 @@ class RegressionResult(Result, Generic[R]):
                 "chi_square": self.rss,
                 "chi_square_p": chi_square_p_value(self.rss, self.df_residual),
             }
-        entries |= {"level": record.level, "terms": self.terms, "predictions": predictions, "inversions": []}
-        return strict(entries | {"notices": self.notices})
+        entries |= {"level": record.level, "terms": self.terms, "predictions": predictions}
+        inversions = [each._asdict() | self._dates(each) for each in self._inversions[0]]
+        return strict(entries | {"inversions": inversions, "notices": self.notices})
 
     def own_entries(self) -> dict[str, Any]:
         """What this kind of fit adds to the JSON."""
         return {}
 
     def answers_document(self) -> Document:
-        return predictions_section(self.record, self._predictions[0])
+        return [
+            *predictions_section(self.record, self._predictions[0]),
+            *inversions_section(self.record, self._inversions[0]),
+        ]
 
     def summary_document(self) -> Document:
         return [*self.model_document(), *self.answers_document(), *map(Notice, self.notices)]
@@ -154,9 +220,31 @@ class RegressionResult(Result, Generic[R]):
         if outside := [_written(points[row][0]) for row in np.flatnonzero(record.outside(batch))]:
             notices.append(Message("linear.extrapolation", points=outside))
         if (np.isnan(prediction.pi_low) & ~np.isnan(prediction.ci_low)).any():
-            option = "--new-sigma" if record.weighting.kind == "sigma" else "--new-weight"
-            notices.append(Message("linear.new_weight_unknown", option=option))
+            notices.append(record.weighting.unknown())
         return points, notices
+
+    @cached_property
+    def _inversions(self) -> tuple[list["Inversion"], list[Message]]:
+        asked, record = self.questions, self.record
+        if asked.invert is None:
+            return [], []
+        from kaiki.models.inversion import inversion_notices
+
+        found = self.invert(
+            asked.invert, replicates=asked.replicates, new_weight=asked.new_weight, new_sigma=asked.new_sigma
+        )
+        inversions = found if isinstance(found, list) else [found]
+        unweighed = record.df > 0 and any(np.isnan(each.low) and not np.isnan(each.x) for each in inversions)
+        return inversions, inversion_notices(inversions) + [record.weighting.unknown()] * bool(unweighed)
+
+    def _dates(self, inversion: "Inversion") -> dict[str, Any]:
+        """On a time axis, the same places as dates."""
+        places = {"date": inversion.x, "date_low": inversion.low, "date_high": inversion.high}
+        return {
+            key: axis.text(x) if np.isfinite(x) else None
+            for axis in self.record.axes.values()
+            for key, x in places.items()
+        }
 
     def _point(self, batch: Batch, row: int) -> dict[str, Any]:
         point: dict[str, Any] = {
