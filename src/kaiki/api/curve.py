@@ -36,13 +36,14 @@ def fit_curve(
     weights: Any = None,
     sigma: Any = None,
     counts: Any = None,
+    by: Any = None,
     level: float = 0.95,
     where: str | None = None,
     exclude: Any = None,
     predict: Any = None,
     new_weight: float | None = None,
     new_sigma: float | None = None,
-) -> CurveResult:
+) -> Any:
     """The least-squares fit of an equation such as "a*exp(-b*x) + c", a built-in's name, or a function.
 
     In an equation, `x` and the names of columns are variables, and the other names are parameters. A function
@@ -50,11 +51,20 @@ def fit_curve(
 
     `start={"b": 0.5}`, `bounds={"b": (0, None)}` and `fix={"c": 0}` steer the search. With a start for every
     parameter, the result is the minimum that it leads to. The other options are those of `kaiki.fit`.
+
+    Returns a CurveResult or, with `by`, a FitTable that holds one for each group.
     """
-    roles = {"weights": weights, "sigma": sigma, "counts": counts}
+    roles = {"weights": weights, "sigma": sigma, "counts": counts, "by": by}
     steering = Steering.of(start, bounds, fix)
-    fitted, table, _ = curve_model(model, x, y, data, steering, level, roles, where, exclude)
-    return CurveResult(fit_table(fitted, table), Questions(predict, new_weight, new_sigma))
+    curve, table, others = curve_model(model, x, y, data, steering, level, roles, where, exclude)
+    questions = Questions(predict, new_weight, new_sigma)
+    if by is None:
+        return CurveResult(fit_table(curve, table), questions)
+    from kaiki.models.grouping import key_columns, split
+    from kaiki.results.fit_table import SeparateFits
+
+    groups = split(table, key_columns(table, others["by"]), curve.columns)
+    return SeparateFits(groups, lambda rows: CurveResult(fit_table(curve, rows), questions))
 
 
 def curve_model(
@@ -109,6 +119,10 @@ def _equation_inputs(
     taken = [*named_columns(table, others), *variables]
     try:
         xs, y = choose_xy(table, x, _y_column(written, table, y), taken=taken, command="kaiki curve")
+    except DataError as error:
+        if variables and error.message.code == "too_few_numeric":
+            raise UsageError("curves.no_column_for_y", variables=variables) from None
+        raise
     except UsageError as error:
         raise _with_equation(error, text) from None
     weighting = take_weighting(table, others, {"y": y} | ({"x": xs[0]} if len(xs) == 1 else {}))

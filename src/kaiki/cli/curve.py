@@ -6,6 +6,7 @@ import click
 
 import kaiki
 from kaiki.cli.options import (
+    by_option,
     kaiki_command,
     level_option,
     question_options,
@@ -28,6 +29,7 @@ from kaiki.errors import UsageError
 @repeated("--bound", "bounds", metavar="NAME=LOW:HIGH", help="Limits for a parameter. One may be left out.")
 @repeated("--fix", metavar="NAME=VALUE", help="Hold a parameter at a value.")
 @weight_options
+@by_option
 @level_option
 @question_options
 @row_options

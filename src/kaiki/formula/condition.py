@@ -83,10 +83,8 @@ class Condition:
         is_literal = node.op == "string" or not names(node)
         text = node.text if node.op == "string" else str(node).replace(" ", "")
         if is_literal and self._kind(other) == "date":
-            from kaiki.tables.time_axis import read_moment
-
             axis: Any = self.table.time_axis(self.table.find(other.text))
-            return float(self._on_one_axis(np.array([read_moment(text, axis.order, axis.origin)]), axis)[0])
+            return float(self._on_one_axis(np.array([axis.moment(text)]), axis)[0])
         if text.isdecimal() and len(text) < 20:
             return int(text)
         if node.op != "string" or text.lower() in _TRUTHS:

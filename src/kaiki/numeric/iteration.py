@@ -58,7 +58,7 @@ class State(NamedTuple):
 
 def normal_matrix(columns: Floats) -> Floats:
     """From (problems, parameters + 1, rows): the derivatives of the residuals, then the residuals."""
-    return columns @ columns.swapaxes(-1, -2)
+    return columns @ columns.copy().mT  # for few long rows, BLAS's symmetric product is the slower
 
 
 def minimise(
@@ -71,6 +71,7 @@ def minimise(
     tolerance: float = 1e-14,
     damping: float = 1e-4,
     limit: int = 200,
+    interpreted: bool = False,
 ) -> Outcome:
     """Minimises from each row of `start`.
 
@@ -79,6 +80,7 @@ def minimise(
     `bounds` is a row of lower limits and a row of upper ones.
     `move(points, steps)` replaces addition, for points that have more coordinates than freedoms.
     A problem has converged when a step would move its residuals by less than `tolerance` × their norm.
+    `interpreted` is for callers whose own work outweighs the step's, and that should never wait for Numba.
     """
     count = len(start)
     running = np.arange(count)
@@ -89,7 +91,7 @@ def minimise(
         state = begin(np.array(start, np.float64, order="C"), freedoms, noise + np.zeros(count), damping)
         outcome = Outcome(state.point.copy(), state.normal.copy(), state.status.copy(), np.zeros(count, int))
         for steps in range(limit + 1):
-            kernel = _advance.pick(freedoms**2 * (1e-5 + 3e-8 * len(running)))
+            kernel = advance if interpreted else _advance.pick(freedoms**2 * (1e-5 + 3e-8 * len(running)))
             kernel(state, np.ascontiguousarray(found), limits, tolerance, move is None)
             if steps == limit:
                 state.status[state.status == RUNNING] = EXHAUSTED

@@ -8,7 +8,7 @@ class BuiltIn(NamedTuple):
     title: str
     """A message key."""
     equation: str
-    derived: dict[str, str] = {}
+    derived: dict[str, str]
     aliases: tuple[str, ...] = ()
 
 

@@ -7,10 +7,11 @@ import numpy as np
 from kaiki.models.curves.descent import Descent, by_block
 from kaiki.models.curves.model import Model, Positions
 from kaiki.models.curves.sample import Sample
+from kaiki.numeric.kernel import Kernel
 from kaiki.numeric.lanes import Floats
 
-_WELL_CONDITIONED = 1e-6
-_DEPENDENT = 1e-11
+_MOST_INFLATION = 1e6
+_FAINT = 1e-9
 
 
 class Spread(NamedTuple):
@@ -20,6 +21,8 @@ class Spread(NamedTuple):
     """Parameters that can move, alone or together, without changing the curve."""
     at_bound: Positions = ()
     """These are taken as fixed."""
+    narrow: bool = False
+    """The minimum lies in a valley too narrow for the normal matrix to see along."""
 
     @property
     def rank(self) -> int:
@@ -27,22 +30,71 @@ class Spread(NamedTuple):
 
 
 def spread_at(descent: Descent, model: Model, sample: Sample, bounds: Floats) -> Spread:
-    free = (bounds[0] < descent.point) & (descent.point < bounds[1])
-    lengths = np.sqrt(descent.normal.diagonal()[:-1])
-    back = (descent.scales[:-1] / lengths)[:, None]
-    if free.all() and lengths.all():
-        squares, axes = np.linalg.eigh(descent.normal[:-1, :-1] / lengths / lengths[:, None])
-        if squares[0] > _WELL_CONDITIONED:
-            return Spread(back * axes / np.sqrt(squares))
+    point, _, _, normal, scales = descent
+    factor, reliable = _inverse_factor.pick(1e-5 * len(point) ** 2)(normal, scales, point, bounds)
+    if reliable:
+        return Spread(factor)
     # The normal matrix holds too few digits, so J itself is factored.
-    triangles = by_block(
-        lambda columns: np.linalg.qr(columns.T, "r"), model, sample, descent.point, descent.scales
+    triangles = np.vstack(
+        by_block(lambda columns: np.linalg.qr(columns.T, "r"), model, sample, point, scales)
     )
-    live = free & (lengths > 0)
-    _, sizes, axes = np.linalg.svd(np.vstack(triangles)[:, :-1][:, live] / lengths[live], full_matrices=False)
-    determined = sizes > max(_DEPENDENT, 100 * model.precision)
-    factor = np.zeros((len(free), np.count_nonzero(determined)))
-    factor[live] = back[live] * axes[determined].T / sizes[determined]
+    lengths = np.sqrt(normal.diagonal()[:-1])
+    free = (bounds[0] < point) & (point < bounds[1])
+    live = free & [_matters(position, descent, model, sample) for position in model.everything]
+    _, sizes, axes = np.linalg.svd(triangles[:, :-1][:, live] / lengths[live], full_matrices=False)
+    determined = sizes > _least_size(model)
+    factor = np.zeros((len(point), np.count_nonzero(determined)))
+    factor[live] = (scales[:-1] / lengths)[live, None] * axes[determined].T / sizes[determined]
     loose = free.copy()
     loose[live] = (axes[~determined] ** 2).sum(axis=0) > 1e-8
-    return Spread(factor, tuple(np.flatnonzero(loose).tolist()), tuple(np.flatnonzero(~free).tolist()))
+    inseparable, at_bound = (tuple(np.flatnonzero(mask).tolist()) for mask in (loose, ~free))
+    return Spread(factor, inseparable, at_bound, bool((sizes[determined] < 1e-6).any()))
+
+
+def usual_rank(model: Model, sample: Sample, bounds: Floats) -> int:
+    """How many parameters the data separate at ordinary values: one for a*b*x, wherever a and b are."""
+    random = np.random.default_rng(0)
+    some, points = sample.thinned(400, random), np.full((40, len(model.parameters)), np.nan)
+    points[:, model.linear] = random.uniform(1, 2, (len(points), len(model.linear)))
+    model.guesser(some, len(sample.y), random).fill(points, bounds, some.y)
+    slopes = model.columns(model.everything, points, some.variables)[:, :-1]
+    slopes = np.nan_to_num(slopes / np.hypot.reduce(slopes, axis=2, keepdims=True))
+    return int(np.linalg.matrix_rank(slopes, _least_size(model)).max())
+
+
+def _least_size(model: Model) -> float:
+    """The least singular value, of columns of length 1, that is not rounding."""
+    return max(1e-11, 100 * model.precision)
+
+
+def _matters(position: int, descent: Descent, model: Model, sample: Sample) -> bool:
+    """Whether the parameter can move the curve by more than rounding, before its slope ceases to hold.
+
+    The steepness of a step between two rows can't, nor can the rate of a term whose amplitude is 0.
+    """
+    point, _, _, normal, scales = descent
+    step = 1e-12 * scales[position] / scales[-1] / np.sqrt(normal[position, position])
+    if step < 1e-3 * abs(point[position]) or (position in model.linear and step < np.inf):
+        return True
+    moved = point + np.where(np.arange(len(point)) == position, step, 0)
+    change = model.values(moved, sample.variables) - model.values(point, sample.variables)
+    return bool(0.7e-12 < np.linalg.norm(sample.weigh(change) * scales[-1]) < 1.4e-12)
+
+
+@Kernel
+def _inverse_factor(normal: Floats, scales: Floats, point: Floats, bounds: Floats) -> tuple[Floats, bool]:
+    """The usual case, by elimination. It is reliable if no parameter is at a bound, faint or nearly dependent."""
+    count = len(point)
+    rest, factor, reliable = normal.copy(), np.eye(count), True
+    for i in range(count):
+        for j in range(i + 1, count):
+            share = rest[i, j] / rest[i, i]
+            rest[j] -= share * rest[i]
+            factor[:, j] -= share * factor[:, i]
+        factor[:, i] /= np.sqrt(rest[i, i])
+    for i in range(count):
+        inflation = np.sum(factor[i] ** 2) * normal[i, i]
+        effect = np.sqrt(normal[i, i]) * abs(point[i]) / (scales[i] / scales[-1])
+        reliable &= inflation < _MOST_INFLATION and effect > _FAINT and bounds[0, i] < point[i] < bounds[1, i]
+        factor[i] *= scales[i]
+    return factor, reliable

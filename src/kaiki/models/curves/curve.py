@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import lru_cache
+from inspect import CO_VARARGS, signature
+from types import FunctionType
 from typing import Any, NamedTuple
 
 from kaiki.errors import UsageError
@@ -9,6 +11,7 @@ from kaiki.formula.expression import arithmetic, names, number, substitute
 from kaiki.formula.syntax import Node, parse, walk
 from kaiki.models.curves.catalogue import BUILT_INS, built_in_name
 from kaiki.models.curves.model import Equation, Model
+from kaiki.models.curves.tracing import trace
 
 MOST_PARAMETERS = 40
 MOST_NODES = 2000
@@ -103,8 +106,6 @@ def function_curve(
     function: Callable[..., Any], xs: Sequence[str], y: str, fixed: Mapping[str, float], starts: int
 ) -> Curve:
     """The function is f(x, a, b, ...), as for SciPy. With several columns, x[0] is the first."""
-    from kaiki.models.curves.tracing import trace
-
     variables, parameters = stand_ins(xs), _parameter_names(function, starts)
     if variables.keys() & set(parameters):
         variables = {f"x[{place}]": column for place, column in enumerate(xs)}
@@ -137,7 +138,12 @@ def _check_parameters(parameters: Sequence[str], fixed: Collection[str], variabl
 
 
 def _parameter_names(function: Callable[..., Any], starts: int) -> tuple[str, ...]:
-    from inspect import signature
+    if (
+        type(function) is FunctionType
+        and not function.__dict__
+        and not function.__code__.co_flags & CO_VARARGS
+    ):
+        return function.__code__.co_varnames[1 : function.__code__.co_argcount]  # `signature` is slow
 
     try:
         arguments = list(signature(function).parameters.values())

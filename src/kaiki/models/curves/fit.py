@@ -12,10 +12,11 @@ from kaiki.formula.expression import arithmetic, derivative, evaluate
 from kaiki.formula.syntax import parse
 from kaiki.messages import Message
 from kaiki.models.curves.catalogue import BUILT_INS
-from kaiki.models.curves.curve import Curve
-from kaiki.models.curves.minimum import Minimum, Undefined, find_minimum
+from kaiki.models.curves.curve import Curve, equation_curve, read_equation
+from kaiki.models.curves.minimum import Minimum, Problem, Undefined
 from kaiki.models.curves.rows import Rows, columns_of, usable_rows
 from kaiki.models.curves.sample import Sample
+from kaiki.models.curves.steering import Steering
 from kaiki.models.inference import Estimate, Goodness, Regression, estimates, goodness
 from kaiki.models.skipped import skipped_notices
 from kaiki.models.weights import Weighting
@@ -47,27 +48,39 @@ class Source(NamedTuple):
     minimum: Minimum
 
 
+def fit_equation(
+    table: Table,
+    equation: str,
+    x: str,
+    y: str,
+    weighting: Weighting,
+    level: float,
+    start: Mapping[str, float] | None = None,
+    fix: Mapping[str, float] | None = None,
+) -> "CurveFit":
+    """For other models that have an equation in x, whose every other name is a parameter."""
+    steering = Steering.of(start, None, fix)
+    curve = equation_curve(read_equation(equation, ()), (), [x], y, steering.fixed)
+    return fit_table(CurveModel(curve, *steering.arrays(curve.parameters), weighting, level), table)
+
+
 def fit_table(model: CurveModel, table: Table) -> "CurveFit":
-    return fit_batch(model, gather(table, model.columns), table, table.notices())
-
-
-def fit_batch(model: CurveModel, batch: Batch, table: Table, notices: Sequence[Message] = ()) -> "CurveFit":
-    """The fit to some rows of a table. `notices` tell how they were read."""
-    curve, free = model.curve, model.curve.model.parameters
+    curve, free, batch = model.curve, model.curve.model.parameters, gather(table, model.columns)
     with np.errstate(all="ignore"):
         rows = usable_rows(curve, model.weighting, batch, table)
         if len(rows.sample.y) < len(free):
             raise FitError(
                 "curves.too_few_rows", n=len(rows.sample.y), names=list(free), skipped=rows.tally.missing
             )
+        problem = Problem(*curve.model.studied_on(rows.sample), model.start, model.bounds)
         try:
-            minimum = find_minimum(*curve.model.studied_on(rows.sample), model.start, model.bounds)
+            minimum = problem.solve()
         except Undefined:
-            raise _undefined(model, rows) from None
+            raise _undefined(problem, rows) from problem.model.complaint
         summary = _goodness(rows, minimum)
-    notices = [*notices, *skipped_notices(rows.tally), *_notices(curve, minimum, summary)]
+    notices = [*table.notices(), *skipped_notices(rows.tally), *_notices(curve, minimum, summary)]
     ranges = {
-        name: (float(x.min()), float(x.max()))
+        name: (x.item(x.argmin()), x.item(x.argmax()))
         for name, x in zip(curve.variables.values(), rows.sample.variables)
     }
     axes = {name: axis for name in ranges if (axis := table.time_axis(name))}
@@ -200,7 +213,7 @@ def _total_squares(sample: Sample, scale: float) -> float:
         deviations -= np.average(deviations, weights=(sample.roots / sample.roots.max()) ** 2)
         deviations *= sample.roots
     deviations *= scale
-    return float(deviations.dot(deviations))
+    return float(np.add.reduce(np.square(deviations, out=deviations)))
 
 
 def _notices(curve: Curve, minimum: Minimum, summary: Goodness) -> list[Message]:
@@ -212,6 +225,8 @@ def _notices(curve: Curve, minimum: Minimum, summary: Goodness) -> list[Message]
         notices.append(Message("curves.at_bound", names=[free[position] for position in spread.at_bound]))
     if minimum.left_start:
         notices.append(Message("curves.start_abandoned"))
+    if minimum.beaten:
+        notices.append(Message("curves.local_minimum"))
     if summary.df_residual == 0:
         notices.append(Message("curves.no_freedom"))
     elif math.isnan(summary.r_squared):
@@ -221,12 +236,12 @@ def _notices(curve: Curve, minimum: Minimum, summary: Goodness) -> list[Message]
     return notices
 
 
-def _undefined(model: CurveModel, rows: Rows) -> FitError:
+def _undefined(problem: Problem, rows: Rows) -> FitError:
     """Names the rows where the curve has no value, for whichever of some ordinary parameters leaves fewest."""
-    curve, variables = model.curve.model, rows.sample.variables
+    curve, (variables, _, _), start, bounds = problem
     sizes = (1.0, abs(variables[0]).max(), 1 / abs(variables[0]).max())
-    trials = [np.linspace(0.7, 0.9, len(model.start)) * size * sign for size in sizes for sign in (1, -1)]
-    masks = [~np.isfinite(curve.values(np.clip(point, *model.bounds), variables)) for point in trials]
+    trials = [np.linspace(0.7, 0.9, len(start)) * size * sign for size in sizes for sign in (1, -1)]
+    masks = [~np.isfinite(curve.values(np.clip(point, *bounds), variables)) for point in trials]
     failing = min((mask for mask in masks if mask.any()), key=np.count_nonzero, default=slice(None))
     if curve.complaint is not None:
         return FitError("curves.function_failed", reason=repr(curve.complaint))

@@ -104,7 +104,7 @@ class Function(Model):
         xs = np.array(self._whole or variables)  # a copy, which the function may change
         try:
             values = self.function(xs[0] if len(xs) == 1 else xs, *[given[name] for name in self._names])
-        except (ArithmeticError, ValueError) as error:
+        except (ArithmeticError, TypeError, ValueError) as error:
             values, self.complaint = np.full(xs.shape[1], np.nan), error
         if np.shape(values) != xs.shape[1:] or np.iscomplexobj(values):
             raise UsageError("curves.bad_return", rows=xs.shape[1], shape=str(np.shape(values)))

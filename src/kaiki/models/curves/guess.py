@@ -6,18 +6,17 @@ by some number of turns under a sine. So a wanted value is drawn for that part o
 down to the parameter is undone step by step. Units and offsets never enter.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from kaiki.formula.expression import evaluate, names
 from kaiki.formula.syntax import Node
-from kaiki.models.curves.model import Equation
+from kaiki.models.curves.model import PERIODIC, Equation
 from kaiki.models.curves.sample import Sample
 from kaiki.numeric.lanes import Floats
 
-PERIODIC = ("sin", "cos", "tan")
 _INVERSES = {"exp": np.log, "log": np.exp, "sqrt": np.square, "abs": np.positive, "atan": np.tan}
 _TRANSPARENT = ("sqrt", "abs")
 _MOST_CYCLES = 1 << 14
@@ -181,8 +180,10 @@ class EquationGuesser:
     def _varies(self, node: Node) -> bool:
         return any(name in self.equation.variables for name in names(node))
 
-    def _at_rows(self, node: Node, changes: dict[str, Floats] = {}) -> Floats:
-        return np.broadcast_to(evaluate(node, self._values | changes), (self._count, len(self._ends) + 1))
+    def _at_rows(self, node: Node, changes: Mapping[str, Floats] = {}) -> Floats:
+        return np.broadcast_to(
+            evaluate(node, {**self._values, **changes}), (self._count, len(self._ends) + 1)
+        )
 
     def _sizes(self, centre: float, spread: float) -> Floats:
         return signed_sizes(self.random, centre, spread, self._count)

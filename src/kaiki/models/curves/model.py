@@ -15,7 +15,8 @@ from kaiki.numeric.iteration import EPSILON
 from kaiki.numeric.lanes import Floats
 
 Positions = tuple[int, ...]
-_KINKED = ("abs", "sign", "min", "max")
+PERIODIC = {"sin", "cos", "tan"}
+_KINKED = {"abs", "sign", "min", "max"}
 
 
 class Guesser(Protocol):
@@ -33,6 +34,7 @@ class Model(ABC):
     """The relative error of the derivatives."""
     has_kinks = True
     """A minimum may lie where the slope is not zero."""
+    may_oscillate = True
     complaint: Exception | None = None
     """The last error that a user's function raised."""
 
@@ -81,7 +83,8 @@ class Equation(Model):
         self.tree, self.variables, self.parameters = tree, tuple(variables), tuple(parameters)
         self.slopes = [derivative(tree, name) for name in parameters]
         self._programs: dict[Positions, Program] = {}
-        self.has_kinks = any(node.op == "call" and node.text in _KINKED for node in walk(tree))
+        functions = {node.text for node in walk(tree) if node.op == "call"}
+        self.has_kinks, self.may_oscillate = bool(functions & _KINKED), bool(functions & PERIODIC)
         self.linear = ()
         for position, slope in enumerate(self.slopes):
             if not self.positions(slope) & {position, *self.linear}:

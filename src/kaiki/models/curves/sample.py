@@ -37,6 +37,23 @@ class Sample(NamedTuple):
         part = self.take(rows)
         return part._replace(roots=part.weigh(chances[rows] ** -0.5))
 
+    def binned(self, size: int) -> "Sample":
+        """The means of up to `size` stretches of the one variable, in which noise cancels and a faint peak shows.
+
+        Half the edges are evenly spaced and half follow the rows, so no stretch is long or holds very many.
+        """
+        [x] = self.variables
+        if len(x) <= size:
+            return self
+        some = np.sort(x[:: len(x) // (8 * size) + 1])
+        edges = np.append(some[:: 2 * len(some) // size + 1], np.linspace(some[0], some[-1], size // 2))
+        bins = np.searchsorted(np.sort(edges), x, "right")
+        weights = None if self.roots is None else (self.roots / self.roots.max()) ** 2
+        totals = np.bincount(bins, weights)
+        x, y = (np.bincount(bins, v if weights is None else v * weights)[totals > 0] for v in (x, self.y))
+        totals = totals[totals > 0]
+        return Sample([x / totals], y / totals, np.sqrt(totals))
+
     def ends(self) -> list[Any]:
         """The rows where a variable is least or greatest."""
         return [row for variable in self.variables for row in (variable.argmin(), variable.argmax())]
@@ -50,4 +67,4 @@ class Sample(NamedTuple):
 
 def unit(size: Any) -> Any:
     """A power of two near `size`, or 1 if that is 0. Dividing by it loses nothing."""
-    return np.exp2(np.floor(np.log2(np.abs(size) + (np.abs(size) < 1e-300))))
+    return np.exp2(np.floor(np.log2(np.abs(size) + (size == 0))))

@@ -7,9 +7,11 @@ The effort is counted in rounds and the generator is seeded, so the same data al
 
 import numpy as np
 
+from kaiki.models.curves.descent import by_block
 from kaiki.models.curves.model import Guesser, Model, Positions
-from kaiki.models.curves.sample import Sample
+from kaiki.models.curves.sample import Sample, unit
 from kaiki.models.curves.separable import Candidates, Separable
+from kaiki.numeric.iteration import normal_matrix
 from kaiki.numeric.lanes import Floats
 
 SEARCH_ROWS = 400
@@ -17,19 +19,53 @@ FINAL_ROWS = 8000
 MOST_ROUNDS = 24
 _DRAWS = 200
 _POLISHED = 8
-_KEPT = 6
+_KEPT = 7
+_KEPT_UNSETTLED = 3
 _SAME = 1e-6
 
 
-def search(model: Model, sample: Sample, start: Floats, bounds: Floats) -> Candidates:
+def search(model: Model, sample: Sample, start: Floats, bounds: Floats) -> Floats:
     """Distinct minima, the lowest first. `start` is NaN for each parameter that is to be searched for."""
-    random = np.random.default_rng(0)
-    wider = sample.thinned(FINAL_ROWS, random)
-    problem = Separable(model, wider.thinned(SEARCH_ROWS, random), bounds)
-    guesser = model.guesser(problem.sample, len(sample.y), random)
+    random, rows = np.random.default_rng(0), len(sample.y)
+    views = []
+    # Means over stretches of x lose only what is finer than a stretch. A wave may be, so it gets rows too.
+    if len(sample.variables) == 1 and rows > SEARCH_ROWS:
+        views.append((sample.binned(SEARCH_ROWS), sample.binned(FINAL_ROWS), SEARCH_ROWS))
+    if not views or model.may_oscillate:
+        wider = sample.thinned(FINAL_ROWS, random)
+        views.append((wider.thinned(SEARCH_ROWS, random), wider, rows))
+    found = []
+    for few, many, resolution in views:
+        best = _explore(Separable(model, few, bounds), model.guesser(few, resolution, random), start, random)
+        found += [*_finish(Separable(model, many, bounds), best.points)]
+    if rows > SEARCH_ROWS:
+        found.sort(key=lambda point: _misfit(model, sample, point))
+    return np.array(found[:_KEPT])
+
+
+def refine(model: Model, sample: Sample, start: Floats, bounds: Floats) -> Floats:
+    """The minimum, if there is one, that a start for all the nonlinear parameters leads to."""
+    return _finish(
+        Separable(model, sample.thinned(FINAL_ROWS, np.random.default_rng(0)), bounds), start[None]
+    )
+
+
+def _finish(problem: Separable, points: Floats) -> Floats:
+    return _distinct(problem.polish(points, 1e-9, 200), problem.noise).points
+
+
+def _misfit(model: Model, sample: Sample, point: Floats) -> float:
+    scales = np.array([1 / unit(abs(sample.weigh(sample.y)[:: len(sample.y) // SEARCH_ROWS]).max())])
+    return float(np.fmin(np.sum(by_block(normal_matrix, model, sample, point, scales)), np.inf))
+
+
+def _explore(
+    problem: Separable, guesser: Guesser, start: Floats, random: "np.random.Generator"
+) -> Candidates:
+    model = problem.model
     free = tuple(position for position in model.nonlinear if np.isnan(start[position]))
     groups = [part for group in model.groups if (part := tuple(set(group) & set(free))) not in ((), free)]
-    best = Candidates(np.empty((0, len(start))), np.empty(0))
+    best = problem.complete(np.empty((0, len(start))))
     patience, quiet = min(len(free) + 2 * len(groups), 10), 0
     for _ in range(MOST_ROUNDS):
         lowest = best.rss[0] if len(best.rss) else np.inf
@@ -39,14 +75,7 @@ def search(model: Model, sample: Sample, start: Floats, bounds: Floats) -> Candi
         quiet = 0 if improved else quiet + 1
         if len(best.rss) and (quiet >= patience or best.rss[0] <= (100 * problem.noise) ** 2):
             break
-    final = Separable(model, wider, bounds)
-    return _distinct(final.polish(best.points, 1e-9, 200), final.noise)
-
-
-def refine(model: Model, sample: Sample, start: Floats, bounds: Floats) -> Candidates:
-    """The minimum, if there is one, that a start for all the nonlinear parameters leads to."""
-    problem = Separable(model, sample.thinned(FINAL_ROWS, np.random.default_rng(0)), bounds)
-    return _distinct(problem.polish(start[None], 1e-9, 200), problem.noise)
+    return best
 
 
 def _promising(
@@ -84,4 +113,6 @@ def _distinct(candidates: Candidates, noise: float) -> Candidates:
         equal = rss <= rss.min() * (1 + _SAME) + (100 * noise) ** 2
         kept.append(equal.argmax())
         rss[equal] = np.inf
+        if len(kept) == _KEPT_UNSETTLED:  # or stragglers in one endless valley would crowd out every minimum
+            rss[~candidates.settled] = np.inf
     return candidates.take(np.array(kept, int))

@@ -3,10 +3,11 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from kaiki.models.curves.model import Model
 from kaiki.models.curves.sample import Sample
-from kaiki.numeric.iteration import EPSILON, minimise, normal_matrix
+from kaiki.numeric.iteration import CONVERGED, EPSILON, minimise, normal_matrix
 from kaiki.numeric.lanes import Floats, Integers
 
 _CELLS_AT_ONCE = 1 << 14  # so that a column stays in the cache
@@ -18,12 +19,14 @@ class Candidates(NamedTuple):
     """A row of parameters each."""
     rss: Floats
     """Infinite where the curve is undefined."""
+    settled: NDArray[np.bool_]
+    """Whether the point is known to be a minimum."""
 
     def take(self, rows: Integers | slice) -> "Candidates":
-        return Candidates(self.points[rows], self.rss[rows])
+        return Candidates(*(field[rows] for field in self))
 
     def join(self, other: "Candidates") -> "Candidates":
-        return Candidates(np.vstack([self.points, other.points]), np.append(self.rss, other.rss))
+        return Candidates(*map(np.concatenate, zip(self, other)))
 
 
 class Separable:
@@ -38,28 +41,34 @@ class Separable:
         for part in self._parts(len(points)):
             done[part], residuals, _ = self._project(points[part])
             rss[part] = np.vecdot(residuals, residuals)
-        return Candidates(done, np.where(np.isfinite(rss), rss, np.inf))
+        return Candidates(done, np.where(np.isfinite(rss), rss, np.inf), np.zeros(len(rss), bool))
 
     def polish(self, points: Floats, tolerance: float, limit: int) -> Candidates:
         """The minima that the points lead to, or where they had got to after `limit` steps."""
-        points = points.copy()
-        if self.nonlinear and len(points):
+        if not self.nonlinear or not len(points):
+            return self.complete(points)
 
-            def linearise(shapes: Floats, problems: Integers) -> Floats:
-                trials = points[problems]
-                trials[:, self.nonlinear] = shapes
-                return np.vstack([self._linearise(trials[part]) for part in self._parts(len(trials))])
+        def with_shapes(shapes: Floats) -> Floats:
+            whole = np.zeros((len(shapes), points.shape[1]))
+            whole[:, self.nonlinear] = shapes
+            return whole
 
-            points[:, self.nonlinear] = minimise(
-                linearise,
-                points[:, self.nonlinear],
-                noise=self.noise,
-                bounds=np.ascontiguousarray(self.bounds[:, self.nonlinear]),
-                tolerance=tolerance,
-                damping=1e-3,
-                limit=limit,
-            ).parameters
-        return self.complete(points)
+        def linearise(shapes: Floats, _: Integers) -> Floats:
+            return np.vstack(
+                [self._linearise(with_shapes(shapes[part])) for part in self._parts(len(shapes))]
+            )
+
+        outcome = minimise(
+            linearise,
+            points[:, self.nonlinear],
+            noise=self.noise,
+            bounds=np.ascontiguousarray(self.bounds[:, self.nonlinear]),
+            tolerance=max(tolerance, self.model.precision),
+            damping=1e-3,
+            limit=limit,
+            interpreted=True,
+        )
+        return self.complete(with_shapes(outcome.parameters))._replace(settled=outcome.status == CONVERGED)
 
     def _parts(self, count: int) -> list[slice]:
         size = max(_CELLS_AT_ONCE // len(self.sample.y), 1)
@@ -69,7 +78,10 @@ class Separable:
         """Kaufman's derivatives: the part of each slope that the linear parameters can't make up for."""
         points, residuals, directions = self._project(points)
         columns = self.sample.weigh(self.model.columns(self.model.nonlinear, points, self.sample.variables))
+        sizes = np.vecdot(columns, columns)
         columns -= (columns @ directions.mT) @ directions
+        # What is left may be only rounding, as for b in a*b*x. Following it would lead anywhere.
+        columns[np.vecdot(columns, columns) < (100 * self.model.precision) ** 2 * sizes] = 0.0
         columns[:, -1] = residuals
         return normal_matrix(columns)
 

@@ -11,10 +11,11 @@ import numpy as np
 
 from kaiki.formula.expression import ZERO, derivative, evaluate, names
 from kaiki.formula.syntax import walk
-from kaiki.models.curves.guess import PERIODIC, roles
-from kaiki.models.curves.model import Equation, Model
+from kaiki.models.curves.guess import roles
+from kaiki.models.curves.model import PERIODIC, Equation, Model
 from kaiki.models.curves.sample import Sample
 from kaiki.models.curves.separable import Separable
+from kaiki.numeric.iteration import EPSILON
 from kaiki.numeric.lanes import Floats
 
 _PROBES = 200
@@ -41,14 +42,22 @@ class _Curve:
         variables = [x[rows] + shares * (np.roll(x[rows], 7) - x[rows]) for x in sample.variables]
         probes = Sample(variables, model.values(point, variables))
         self.problem = Separable(model, probes.take(np.isfinite(probes.y)), bounds)
+        # Rounding the parameters moves the curve too, by much more where a sine's argument is large.
+        probes = self.problem.sample
+        slopes = probes.weigh(
+            model.columns(model.everything, point[None], probes.variables)[0, :-1] * point[:, None]
+        )
+        self.tolerance = 1e5 * self.problem.noise + 10 * EPSILON * np.linalg.norm(
+            np.nan_to_num(slopes, posinf=0, neginf=0)
+        )
 
     def equivalent(self, changes: dict[int, float]) -> Floats | None:
         """The point with these changes and new linear parameters, if its curve is the same."""
         point = self.point.copy()
         point[list(changes)] = list(changes.values())
-        [point], [rss] = self.problem.complete(point[None])
+        [point], [rss], _ = self.problem.complete(point[None])
         allowed = (self.bounds[0] <= point).all() and (point <= self.bounds[1]).all()
-        return point if allowed and rss < (1e5 * self.problem.noise) ** 2 else None
+        return point if allowed and rss < self.tolerance**2 else None
 
     def adopt(self, changes: dict[int, float]) -> bool:
         point = self.equivalent(changes)
@@ -91,7 +100,7 @@ def _settle_phase(curve: _Curve, position: int, period: float, start: Floats) ->
         curve.adopt({position: nearest})
     turned = curve.equivalent({position: nearest + np.copysign(period / 2, centre - nearest)})
     if turned is not None:
-        flipped = [k for k in curve.model.linear if abs(turned[k] + curve.point[k]) < 1e-6 * abs(turned[k])]
+        flipped = [k for k in curve.model.linear if abs(turned[k] + curve.point[k]) < 1e-3 * abs(turned[k])]
         if flipped and (turned[flipped[0]] < 0) == (start[flipped[0]] < 0):
             curve.point = turned
 

@@ -1,65 +1,84 @@
 """Finds the equation of a Python function, by calling it on symbols that record what is done to them."""
 
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from numbers import Real
 from typing import Any
 
 import numpy as np
-from numpy.lib.mixins import NDArrayOperatorsMixin
 
-from kaiki.formula.expression import FUNCTIONS, ONE, OPERATORS, number
-from kaiki.formula.syntax import DEEPEST, Node
+from kaiki.formula.expression import FUNCTIONS, OPERATORS, number
+from kaiki.formula.syntax import Node
 
-_NODES = {function.compute: ("call", name) for name, function in FUNCTIONS.items()}
-_NODES |= {compute: (op, "") for op, compute in OPERATORS.items()}
-_MOST_NODES = 10_000
+_UFUNCS = {function.compute: name for name, function in FUNCTIONS.items()}
+_UFUNCS |= {compute: op for op, compute in OPERATORS.items()} | {np.subtract: "-"}
+_MOST_NODES = 200  # which also bounds the depth
 
 
 def trace(function: Callable[..., Any], variables: Sequence[str], parameters: Sequence[str]) -> Node | None:
-    """None if the function does more than arithmetic: branches, sums over rows, or calls other libraries."""
-    xs, others = ([_Symbol(Node("name", text=name)) for name in names] for names in (variables, parameters))
+    """None if the function does more than arithmetic: branches, sums over rows, or calls other libraries.
+
+    It is traced at every fit, because it may read values that have changed since the last.
+    """
+    xs = tuple(map(_Symbol, variables))
     try:
-        result = function(xs[0] if len(xs) == 1 else tuple(xs), *others)
+        result = function(xs[0] if len(xs) == 1 else xs, *map(_Symbol, parameters))
     except Exception:
         return None
-    return result.tree if isinstance(result, _Symbol) else None
+    return _tree(result.record) if isinstance(result, _Symbol) else None
 
 
-class _Symbol(NDArrayOperatorsMixin):
-    def __init__(self, tree: Node, depth: int = 0, size: int = 1) -> None:
-        if depth > DEEPEST or size > _MOST_NODES:
-            raise OverflowError
-        self.tree, self.depth, self.size = tree, depth, size
+def _recorded(op: str, *operands: Any) -> "_Symbol":
+    record, size = [op], 1
+    for operand in operands:
+        if isinstance(operand, _Symbol):
+            record.append(operand.record)
+            size += operand.size
+        elif isinstance(operand, int | float | Real):
+            record.append(float(operand))  # type: ignore[arg-type]
+        else:
+            raise TypeError
+    if size > _MOST_NODES:
+        raise OverflowError
+    return _Symbol(tuple(record), size)
 
-    def __array_ufunc__(self, ufunc: Any, method: str, *inputs: Any, out: Any = (), **options: Any) -> Any:
-        if (
-            method != "__call__"
-            or options
-            or not all(isinstance(item, _Symbol | Real) for item in (*inputs, *out))
-        ):
-            return NotImplemented
-        operands = [item if isinstance(item, _Symbol) else _Symbol(number(item)) for item in inputs]
-        tree = _apply(ufunc, *[operand.tree for operand in operands])
-        depth, size = max(each.depth for each in operands), sum(each.size for each in operands)
-        result = out[0] if out else self.__new__(_Symbol)
-        _Symbol.__init__(result, tree, depth + 1, size + 1)
-        return result
 
-    def __array__(self, *_: Any, **__: Any) -> Any:
+def _operator(op: str) -> tuple[Any, Any]:
+    return lambda *operands: _recorded(op, *operands), lambda b, a: _recorded(op, a, b)
+
+
+class _Symbol:
+    """`record` is a name, or a tuple of an operation and its operands' records, which is quick to hash."""
+
+    __slots__ = ("record", "size")
+
+    def __init__(self, record: Any, size: int = 1) -> None:
+        self.record, self.size = record, size
+
+    __add__, __radd__ = _operator("+")
+    __sub__, __rsub__ = _operator("-")
+    __mul__, __rmul__ = _operator("*")
+    __truediv__, __rtruediv__ = _operator("/")
+    __pow__, __rpow__ = _operator("^")
+    __neg__, __abs__ = _operator("neg")[0], _operator("abs")[0]
+
+    def __array_ufunc__(self, ufunc: Any, method: str, *inputs: Any, **options: Any) -> Any:
+        if method != "__call__" or options:
+            raise TypeError
+        return self**2 if ufunc is np.square else _recorded(_UFUNCS[ufunc], *inputs)
+
+    def _refuse(self, *_: Any, **__: Any) -> Any:
         raise TypeError
 
-    def __bool__(self) -> bool:
-        raise TypeError
+    __array__ = __bool__ = __eq__ = _refuse
 
 
-def _apply(ufunc: Any, *args: Node) -> Node:
-    if ufunc is np.subtract:
-        return _apply(np.add, args[0], Node("neg", args[1:]))
-    if ufunc is np.square:
-        return Node("^", (args[0], number(2)))
-    if ufunc is np.reciprocal:
-        return Node("/", (ONE, args[0]))
-    if ufunc is np.add and args[0].op == "+":
-        return Node("+", (*args[0].args, args[1]))
-    op, text = _NODES[ufunc]
-    return Node(op, args, text)
+@lru_cache(256)
+def _tree(record: Any) -> Node:
+    if not isinstance(record, tuple):
+        return Node("name", text=record) if isinstance(record, str) else number(record)
+    op, args = record[0], tuple(map(_tree, record[1:]))
+    if op in ("+", "-"):
+        first = args[0].args if args[0].op == "+" else args[:1]
+        return Node("+", (*first, args[1] if op == "+" else Node("neg", args[1:])))
+    return Node("call", args, op) if op in FUNCTIONS else Node(op, args)
