@@ -91,6 +91,15 @@ def chosen_rows(table: Table, where: str | None, exclude: Any) -> Table:
     return select(table, where, exclude)
 
 
+def spread(table: Table, scheduler: Any) -> Table:
+    """The table with its summing pass on Dask's workers, if it is a Dask frame or a scheduler is given."""
+    if scheduler is None and not hasattr(getattr(table, "table", table), "partitions"):
+        return table
+    from kaiki.models.cluster import on_cluster
+
+    return on_cluster(table, scheduler)
+
+
 def _names_columns(value: Any) -> bool:
     if isinstance(value, list | tuple):
         return all(isinstance(item, str | int) for item in value)

@@ -11,7 +11,8 @@ from kaiki.models.skipped import skipped_notices
 from kaiki.numeric.accumulate import Tally
 from kaiki.numeric.lanes import Integers
 from kaiki.tables.combine import combine, gather, level_order, recode
-from kaiki.tables.table import Batch, Kind, Labels, Table
+from kaiki.tables.table import Batch, Labels, Table
+from kaiki.tables.view import View
 
 R = TypeVar("R")
 OK = "ok"
@@ -104,33 +105,24 @@ def attempt(fit: Callable[[Table], R], table: Table) -> R | Message:
         return error.message
 
 
-class _Rows(Table):
+class _Rows(View):
     """Some of a table's rows, held in memory."""
 
     def __init__(self, source: Table, batch: Batch) -> None:
-        self.source, self.batch = source, batch
-        self.names, self.paths, self.row_count = source.names, source.paths, len(batch.rows)
+        super().__init__(source)
+        self.batch, self.row_count = batch, len(batch.rows)
 
     def batches(self, numbers: Sequence[str], labels: Sequence[str] = ()) -> Iterator[Batch]:
         rows, held, held_labels = self.batch
         if not (set(numbers) <= set(held) and set(labels) <= set(held_labels)):
-            whole = gather(self.source, numbers, labels)
+            whole = gather(self.table, numbers, labels)
             rows, held, held_labels = whole.take(np.searchsorted(whole.positions(), self.batch.positions()))
         yield Batch(
             rows, {name: held[name] for name in numbers}, {name: _used(held_labels[name]) for name in labels}
         )
 
-    def kind(self, name: str) -> Kind:
-        return self.source.kind(name)
-
-    def time_axis(self, name: str) -> Any:
-        return self.source.time_axis(name)
-
-    def categories(self, name: str) -> Sequence[Any] | None:
-        return self.source.categories(name)
-
-    def place(self, row: int) -> Message:
-        return self.source.place(row)
+    def notices(self) -> list[Message]:
+        return []  # they are said once, for all the groups
 
 
 def _used(labels: Labels) -> Labels:

@@ -41,23 +41,31 @@ class GroupSums:
     """Moments by key. A merge touches only the groups that the newcomer has, and changes this in place."""
 
     def __init__(self, keys: Sequence[Any], moments: Moments, skipped: Integers, tally: Tally) -> None:
-        self.keys, self.moments, self.skipped, self.tally = keys, moments, skipped, tally
+        self.keys, self.moments, self.skipped, self.tally = list(keys), moments, skipped, tally
         self._places: dict[Any, int] = {}
 
     def merge(self, later: "GroupSums") -> "GroupSums":
         places = self._places = self._places or {key: place for place, key in enumerate(self.keys)}
         touched = np.array([places.setdefault(key, len(places)) for key in later.keys], np.int64)
-        self.keys = places.keys()  # type: ignore[assignment]
+        new = np.flatnonzero(touched >= len(self.keys)).tolist()
+        self.keys += [later.keys[place] for place in new]
         self._make_room(len(places))
-        merged = self.moments.group(touched).merge(later.moments)
+        merged = self.moments.group(touched).merge(later._filled())
         whole = self.moments.select(merged.basis.columns)
         whole = whole.moved(whole.origins, merged.exponents)
         whole.sums[touched], whole.origins[touched] = merged.sums, merged.origins
         np.asarray(whole.count)[touched] = merged.count
         self.moments = merged._replace(sums=whole.sums, origins=whole.origins, count=whole.count)
-        self.skipped[touched] += later.skipped
+        self.skipped[touched] += later.skipped[: len(touched)]
         self.tally = self.tally.merge(later.tally)
         return self
+
+    def after(self, rows: int) -> "GroupSums":
+        return GroupSums(self.keys, self._filled(), self.skipped[: len(self.keys)], self.tally.after(rows))
+
+    def _filled(self) -> Moments:
+        """Without the spare room."""
+        return self.moments.group(slice(len(self.keys)))
 
     def _make_room(self, groups: int) -> None:
         if groups > len(self.skipped):

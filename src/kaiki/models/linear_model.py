@@ -26,6 +26,10 @@ class Sums(NamedTuple):
     def merge(self, later: "Sums") -> "Sums":
         return Sums(self.moments.merge(later.moments), self.tally.merge(later.tally))
 
+    def after(self, rows: int) -> "Sums":
+        """With its rows numbered on from those of an earlier piece."""
+        return Sums(self.moments, self.tally.after(rows))
+
 
 class LinearModel(NamedTuple):
     design: Design

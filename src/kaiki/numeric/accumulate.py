@@ -81,6 +81,9 @@ class Tally(NamedTuple):
             later.infinite if self.infinite is None else self.infinite,
         )
 
+    def after(self, rows: int) -> "Tally":
+        return self._replace(first_missing=tuple(rows + row for row in self.first_missing))
+
     def renumbered(self, rows: Sequence[int] | Integers) -> "Tally":
         if not self.missing and self.infinite is None:
             return self

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from kaiki.errors import DataError
-from kaiki.messages import Message
 from kaiki.numeric.numbers import Numbers
-from kaiki.tables.table import Batch, Kind, Labels, Table
+from kaiki.tables.table import Batch, Labels, Table
+from kaiki.tables.view import View
 
 
 def combine(columns: Sequence[Labels]) -> Labels:
@@ -34,12 +34,12 @@ def recode(labels: Labels, numbers: Any) -> Any:
     return np.append(np.asarray(numbers, np.int64), -1)[labels.codes]
 
 
-class Joined(Table):
+class Joined(View):
     """A table with more columns, given as vectors of the same length."""
 
     def __init__(self, table: Table, extra: Table) -> None:
-        self.table, self.extra = table, extra
-        self.names, self.paths, self.row_count = [*table.names, *extra.names], table.paths, table.row_count
+        super().__init__(table)
+        self.extra, self.names, self.row_count = extra, [*table.names, *extra.names], table.row_count
 
     def batches(self, numbers: Sequence[str], labels: Sequence[str] = ()) -> Iterator[Batch]:
         own = [[name for name in names if name in self.table.names] for names in (numbers, labels)]
@@ -56,23 +56,8 @@ class Joined(Table):
                 "tables.unequal_lengths", first=first, rows=rows, second=second, other=len(vectors.rows)
             )
 
-    def _home(self, name: str) -> Table:
+    def home(self, name: str) -> Table:
         return self.extra if name in self.extra.names else self.table
-
-    def kind(self, name: str) -> Kind:
-        return self._home(name).kind(name)
-
-    def time_axis(self, name: str) -> Any:
-        return self._home(name).time_axis(name)
-
-    def categories(self, name: str) -> Sequence[Any] | None:
-        return self._home(name).categories(name)
-
-    def notices(self) -> list[Message]:
-        return self.table.notices()
-
-    def place(self, row: int) -> Message:
-        return self.table.place(row)
 
 
 def gather(table: Table, numbers: Sequence[str], labels: Sequence[str] = ()) -> Batch:
