@@ -13,7 +13,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from kaiki.numeric.kernel import Kernel
-from kaiki.numeric.lanes import Floats
+from kaiki.numeric.lanes import WIDTH, Floats, greatest, load, spread, total, where
 from kaiki.numeric.threads import map_threads
 
 Parts: TypeAlias = Callable[[], Iterable[tuple[Sequence[Any], Floats | None]]]
@@ -115,6 +115,18 @@ class _Values:
         return Span(self.span.column, values.item(at), values.item(at), 1)
 
 
+class _FewOfMany(_Values):
+    """The same for a long column without counts, where a kernel is worth loading."""
+
+    def take(self, values: Floats, counts: Floats | None) -> None:
+        whole = len(values) - len(values) % WIDTH
+        below, picked = _pick.compiled(values[:whole], self.span.low, self.span.high)
+        self.below += below
+        self.values.append(picked)
+        if whole < len(values):
+            super().take(values[whole:], counts)
+
+
 class _Bins:
     """The count, the least and the greatest of the values below a span, and then of each bin within it.
 
@@ -146,12 +158,12 @@ class _Bins:
 def _scan(parts: Parts, spans: list[Span]) -> dict[Span, Any]:
     """One pass, which picks out the values of each small span and bins those of each large one."""
 
-    def begin() -> list[Any]:
-        return [_Values(span) if span.size <= _MOST_SORTED else _Bins(span) for span in spans]
+    def begin(picker: type[_Values]) -> list[Any]:
+        return [picker(span) if span.size <= _MOST_SORTED else _Bins(span) for span in spans]
 
     def run(task: tuple[Sequence[Any], Floats | None, int]) -> list[Any]:
         columns, counts, first = task
-        takers = begin()
+        takers = begin(_FewOfMany if counts is None and len(columns[0]) > _TASK else _Values)
         for start in range(first, min(first + _TASK, len(columns[0])), _BLOCK):
             rows = slice(start, start + _BLOCK)
             for column, theirs in groupby(takers, lambda taker: taker.span.column):
@@ -160,13 +172,13 @@ def _scan(parts: Parts, spans: list[Span]) -> dict[Span, Any]:
                     taker.take(values, None if counts is None else counts[rows])
         return takers
 
-    totals = begin()
+    totals = begin(_Values)
     for columns, counts in parts():
         for takers in map_threads(
             run, [(columns, counts, first) for first in range(0, len(columns[0]), _TASK)]
         ):
-            for total, taker in zip(totals, takers):
-                total.merge(taker)
+            for merged, taker in zip(totals, takers):
+                merged.merge(taker)
     return dict(zip(spans, totals))
 
 
@@ -189,3 +201,17 @@ def _count(
             bins[at, 0] += count
             bins[at, 1], bins[at, 2] = min(bins[at, 1], value), max(bins[at, 2], value)
     bins[0, 0] += below
+
+
+@Kernel
+def _pick(values: Floats, low: float, high: float) -> tuple[float, Floats]:
+    """The count below a span, and the values in it. Most registers hold none, and are passed over whole."""
+    picked, count, below = np.empty(len(values)), np.uint64(0), spread(0.0)
+    for start in range(0, len(values), WIDTH):
+        some = load(values, start, WIDTH)
+        below = below + where(some < low, 1.0, 0.0)
+        if greatest(where(some <= high, some, -np.inf)) >= low:
+            for row in range(WIDTH):
+                value = picked[count] = values[np.uint64(start + row)]
+                count += np.uint64((low <= value) & (value <= high))
+    return total(below), picked[:count].copy()

@@ -10,9 +10,9 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from kaiki.models.description.rows import Part
-from kaiki.models.pair_sums import PairSums, root
+from kaiki.models.pair_sums import PairSums
 from kaiki.numeric.accumulate import Rows, accumulate
-from kaiki.numeric.double_double import add_product, divide, multiply, negate
+from kaiki.numeric.double_double import Pair, add, add_product, divide, multiply, negate
 from kaiki.numeric.lanes import Floats
 from kaiki.numeric.moments import Moments
 from kaiki.numeric.order import Span, ranked
@@ -82,31 +82,21 @@ class _Irregular(Exception):
 
 def summarise(names: Sequence[str], parts: Iterable[Part], quartiles: str) -> Summary:
     sets, blanks = _sum_sets(parts, len(names))
-    own = {
-        column: (moments, at)
-        for columns, moments in reversed(sets.items())
-        for at, column in enumerate(columns)
-    }
-    places, ranks = {}, {}
-    for column, (moments, at) in sorted(own.items()):
-        if moments.count:
-            span = Span(column, moments.ranges.item(0, at), moments.ranges.item(1, at), moments.count)
-            places[span] = quartile_places(int(moments.weight()), quartiles)
-            ranks[span] = sorted({end(place) for place in places[span] for end in (math.floor, math.ceil)})
-    first = next(iter(parts))
-    typed = [column.typed or column.low is not None for column in first.columns]
-    found = ranked(
-        lambda: (([c.values for c in p.columns], p.counts) for p in parts), ranks, first.counts is not None
-    )
-    values = {key: _meant(value, typed[key[0]]) for key, value in found.items()}
-    columns = [Column(name, 0, blanks[column]) for column, name in enumerate(names)]
-    for (column, *extremes, _), positions in places.items():
-        moments, at = own[column]
-        low, high = (_meant(end, typed[column]) for end in extremes)
-        q1, median, q3 = (between(values, column, place) for place in positions)
-        exact = (*_spread(moments, at + 1), low, q1, median, q3, high, high - low, q3 - q1)
-        columns[column] = Column(names[column], int(moments.weight()), blanks[column], *map(_nearest, exact))
-    return Summary(columns, _pairs(sets, len(names)), values, sets, parts)
+    pairs, own = np.empty((len(Pairs._fields), len(names), len(names))), {}
+    # A later set may hold a column or a pair again, over fewer rows, so the first is written last.
+    for columns, moments in reversed(sets.items()):
+        statistics, matrices = _read(moments)
+        pairs[:, *np.ix_(columns, columns)] = matrices
+        for column, values, low, high in zip(columns, statistics, *moments.ranges.tolist()):
+            own[column] = Span(column, low, high, moments.count), values
+    counts = [int(n) for n in pairs[0].diagonal()]
+    places = {own[column][0]: quartile_places(n, quartiles) for column, n in enumerate(counts) if n}
+    ordered, values = _order_statistics(parts, places)
+    described = [
+        Column(name, n, blanks[column], *(own[column][1] + ordered[column] if n else ()))
+        for column, (name, n) in enumerate(zip(names, counts))
+    ]
+    return Summary(described, Pairs(*pairs), values, sets, parts)
 
 
 def quartile_places(n: int, definition: str) -> tuple[Fraction, Fraction, Fraction]:
@@ -118,26 +108,39 @@ def quartile_places(n: int, definition: str) -> tuple[Fraction, Fraction, Fracti
 
 def between(values: dict[tuple[int, int], Fraction], column: int, place: Fraction) -> Fraction:
     below, above = values[column, math.floor(place)], values[column, math.ceil(place)]
-    return below + place % 1 * (above - below)
+    return below if below == above else below + place % 1 * (above - below)
 
 
-def _spread(moments: Moments, column: int) -> tuple[Fraction | None, ...]:
-    n, mean, squares = moments.weight(), moments.mean(column), moments.comoment(column, column)
-    if n == 1:
-        return mean, mean, None, squares, None, squares, None
-    variance, unbiased = squares / n, squares / (n - 1)
-    return n * mean, mean, root(unbiased / n), variance, unbiased, root(variance), root(unbiased)
+def _order_statistics(
+    parts: Iterable[Part], places: dict[Span, tuple[Fraction, Fraction, Fraction]]
+) -> tuple[dict[int, list[float]], dict[tuple[int, int], Fraction]]:
+    """Each column's fields from `min` on, and the ranked values that they came from."""
+    first = next(iter(parts))
+    typed = [column.typed or column.low is not None for column in first.columns]
+    ranks = {span: sorted({*map(math.floor, own), *map(math.ceil, own)}) for span, own in places.items()}
+
+    def passes() -> Iterator[tuple[list[Any], Floats | None]]:
+        return (([column.values for column in part.columns], part.counts) for part in parts)
+
+    found = ranked(passes, ranks, first.counts is not None)
+    values = {key: _meant(value, typed[key[0]]) for key, value in found.items()}
+    statistics = {}
+    for (column, low, high, _), own in places.items():
+        q1, median, q3 = (between(values, column, place) for place in own)
+        spans = _meant(high, typed[column]) - _meant(low, typed[column]), q3 - q1
+        statistics[column] = [low, float(q1), float(median), float(q3), high, *map(_nearest, spans)]
+    return statistics, values
 
 
 def _meant(value: float, typed: bool) -> Fraction:
     return Fraction(repr(value) if typed else value)
 
 
-def _nearest(value: Fraction | None) -> float:
+def _nearest(size: Fraction) -> float:
     try:
-        return math.nan if value is None else float(value)
+        return float(size)
     except OverflowError:
-        return math.inf if value and value > 0 else -math.inf
+        return math.inf
 
 
 def _sum_sets(parts: Iterable[Part], width: int) -> tuple[Sets, list[int]]:
@@ -173,27 +176,31 @@ def _count_blanks(part: Part) -> list[int]:
     return [int(count) for count in blanks]
 
 
-def _pairs(sets: Sets, width: int) -> Pairs:
-    """A pair is in every set after the first that has it, too, but over fewer rows."""
-    matrices = np.empty((len(Pairs._fields), width, width))
-    for columns, moments in reversed(sets.items()):
-        for matrix, values in zip(matrices, _pairs_of(moments)):
-            matrix[np.ix_(columns, columns)] = values
-    return Pairs(*matrices)
+@np.errstate(all="ignore")
+def _read(moments: Moments) -> tuple[list[list[float]], Floats]:
+    """Each column's fields from `sum` to `sample_sd`, and the matrices of `Pairs`.
 
-
-def _pairs_of(moments: Moments) -> tuple[Any, ...]:
-    """Every pair at once in double-double, where exact fractions would take too long for a wide table."""
+    All at once in double-double, since exact fractions would be too slow for a wide table or many groups.
+    """
     high, low = moments.matrix()
-    n, exponents = float(moments.weight()), moments.column_exponents()[1:]
-    with np.errstate(all="ignore"):
-        means = divide((high[:1, 1:], low[:1, 1:]), (high[0, 0], low[0, 0]))
-        centred = add_product((high[1:, 1:], low[1:, 1:]), negate(means), (high[1:, :1], low[1:, :1]))
-        lengths = np.sqrt(high.diagonal()[1:])
-        real = ~(abs(centred[0]) <= 4 * moments.error * np.outer(lengths, lengths))
-        centred = centred[0] * real, centred[1] * real
-        slopes = divide(centred, (centred[0].diagonal(), centred[1].diagonal()))
-        r = np.sign(centred[0]) * np.sqrt(np.minimum(multiply(slopes, (slopes[0].T, slopes[1].T))[0], 1))
-        scale = np.add.outer(exponents, exponents) + moments.exponents[-1]
-        covariances = (np.ldexp(divide(centred, (np.float64(by), 0.0))[0], scale) for by in (n, n - 1))
-        return n, *covariances, r
+    n, exponents = high[0, 0], np.array(moments.exponents[:-1])
+    offsets = divide((high[0, 1:], low[0, 1:]), (n, 0.0))
+    means = add(offsets, (np.ldexp(moments.origins, -exponents), 0.0))
+    centred = add_product((high[1:, 1:], low[1:, 1:]), negate(offsets), (high[1:, :1], low[1:, :1]))
+    lengths = np.sqrt(high.diagonal()[1:])
+    noise = 4 * moments.error * lengths
+    means, centred = _above(means, noise / np.sqrt(n)), _above(centred, np.outer(noise, lengths))
+    slopes = divide(centred, (centred[0].diagonal(), centred[1].diagonal()))
+    r = np.sign(centred[0]) * np.sqrt(np.minimum(multiply(slopes, (slopes[0].T, slopes[1].T))[0], 1))
+    covariances = divide(centred, (np.array([n, n - 1])[:, None, None], 0.0))[0]
+    variances = covariances.diagonal(axis1=1, axis2=2)
+    linear = np.ldexp([multiply(means, (n, 0.0))[0], means[0], np.sqrt(variances[1] / n)], exponents)
+    columns = np.vstack([linear, np.ldexp(variances, 2 * exponents), np.ldexp(np.sqrt(variances), exponents)])
+    pairs = [np.full_like(r, n), *np.ldexp(covariances, np.add.outer(exponents, exponents)), r]
+    return columns.T.tolist(), np.array(pairs)
+
+
+def _above(value: Pair, noise: Floats) -> Pair:
+    """Exactly 0 where it is no more than the sums' error."""
+    is_noise = abs(value[0]) <= noise
+    return np.where(is_noise, 0.0, value[0]), np.where(is_noise, 0.0, value[1])
