@@ -104,13 +104,12 @@ def _moments(sums: PairSums, model: LinearModel) -> Moments:
     n, mean_x, mean_y, sxx, sxy, syy = sums
     syy = sxy * sxy / sxx if syy is None else syy
     origins = np.array([float(mean_x), float(mean_y)])
-    try:
-        spread = np.array([float(root(squares / n)) for squares in (sxx, syy)])
-    except OverflowError:
-        raise UsageError("sums.not_a_number", name="sxy") from None
+    dx, dy = mean_x - Fraction(origins[0]), mean_y - Fraction(origins[1])
+    spread = np.array(
+        [float(min(root(squares / n) + abs(d), 1e300)) for squares, d in ((sxx, dx), (syy, dy))]
+    )
     basis = model.design.basis
     exponents = exponents_for(basis, np.array([-spread, spread]), np.zeros(2))
-    dx, dy = mean_x - Fraction(origins[0]), mean_y - Fraction(origins[1])
     ux, uy = (Fraction(2) ** -exponent for exponent in exponents[:2])
     triangle = [
         n,

@@ -10,7 +10,7 @@ import matplotlib.figure
 import numpy as np
 from matplotlib import dates, ticker
 
-from kaiki.errors import UsageError
+from kaiki.errors import DataError, UsageError
 from kaiki.render import layers, text
 from kaiki.render.formats import PICTURES, FilePath, suffix_of
 from kaiki.render.inline import width
@@ -19,6 +19,7 @@ from kaiki.report.figure import Axis, Figure, Panel, Points
 from kaiki.tables.output import whole_file
 
 _PANELS_ACROSS = 2
+_LARGEST = 1e305  # beyond it, the margins overflow
 _LETTERS_AN_INCH = 16  # in a legend
 _TIMELESS: dict[str, Any] = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
 _drawing = threading.Lock()  # Matplotlib's font and text caches are shared
@@ -76,6 +77,7 @@ def _new_axes(panels: Sequence[Panel]) -> list[Any]:
     return targets
 
 
+@np.errstate(all="ignore")
 def _draw_panel(ax: Any, panel: Panel, lang: str) -> None:
     drawn = [part for whole in panel.layers for part in thinned(whole)]
     crowd = sum(len(layer.at) for layer in drawn if isinstance(layer, Points))
@@ -84,12 +86,14 @@ def _draw_panel(ax: Any, panel: Panel, lang: str) -> None:
         handle = layers.draw(ax, layer, lang, crowd)
         if handle is not None and (label := text.inline(getattr(layer, "label", ""), lang)):
             legend[label] = handle
+    if _LARGEST < np.abs(ax.dataLim.extents).max() < np.inf:
+        raise DataError("display.too_large")
     ax.autoscale_view()
     for name, axis in zip("xyz", panel.axes):
         _label_axis(getattr(ax, f"{name}axis"), axis, lang)
     if len(panel.axes) == 3:
         ax.set_box_aspect(None, zoom=0.92)  # leaves room for the labels
-    if panel.equal:
+    if panel.equal and ax.dataLim.width:
         ax.set_aspect("equal" if len(panel.axes) == 3 else panel.stretch, adjustable="datalim")
     _head(ax, text.inline(panel.title, lang), legend)
 

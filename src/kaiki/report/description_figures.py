@@ -88,7 +88,9 @@ def _variance(description: Description, group: int, column: int) -> Panel:
     summary = description.summaries[group]
     statistics = summary.columns[column]
     mean, sd = statistics.mean, statistics.population_sd
-    values = np.unique(np.concatenate([x[counts > 0] for x, counts in summary.complete([column])]))
+    values = np.unique(
+        np.concatenate([x[counts > 0] for x, counts in summary.complete([column])], dtype=float)
+    )
     feet = np.column_stack([values, 0 * values])
     tops = np.column_stack([np.full_like(values, mean), abs(values - mean)])
     layers: list[Layer] = [

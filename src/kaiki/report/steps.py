@@ -73,12 +73,13 @@ def ends(batches: Iterable[Sequence[Floats]], most: int = _MOST_ROWS) -> Ends:
 
 def exact(value: float) -> Fraction:
     """The decimal that a float stands for."""
-    return Fraction(repr(float(value)))
+    return Fraction(value if isinstance(value, int) else repr(float(value)))
 
 
 def difference(value: Fraction, other: Fraction) -> Fraction:
-    """Exactly 0 where the two are the same float."""
-    return value - other if abs(value - other) * 2**52 > abs(value) else Fraction(0)
+    """Exactly 0 where the two are the same float. A 64-bit whole number has no rounding to allow for."""
+    is_timestamp = 2**53 < abs(value) < 2**64
+    return value - other if is_timestamp or abs(value - other) * 2**52 > abs(value) else Fraction(0)
 
 
 def worked_table(

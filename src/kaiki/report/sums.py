@@ -23,9 +23,17 @@ from kaiki.report.working_pair import (
 )
 
 _SYMBOLS = {
-    "n": "n", "mean_x": r"\bar x", "mean_y": r"\bar y", "sum_x": r"\sum x", "sum_y": r"\sum y",
-    "sxx": r"\sum (x - \bar x)^2", "sxy": r"\sum (x - \bar x)(y - \bar y)", "syy": r"\sum (y - \bar y)^2",
-    "sum_xx": r"\sum x^2", "sum_xy": r"\sum xy", "sum_yy": r"\sum y^2",
+    "n": "n",
+    "mean_x": r"\bar x",
+    "mean_y": r"\bar y",
+    "sum_x": r"\sum x",
+    "sum_y": r"\sum y",
+    "sxx": r"\sum (x - \bar x)^2",
+    "sxy": r"\sum (x - \bar x)(y - \bar y)",
+    "syy": r"\sum (y - \bar y)^2",
+    "sum_xx": r"\sum x^2",
+    "sum_xy": r"\sum xy",
+    "sum_yy": r"\sum y^2",
 }
 _SDS_DRAWN = 2
 

@@ -9,4 +9,5 @@ MESSAGES = {
     "bad_plot_kind": "This result has no picture called “{kind}”. Choose from: {kinds}.",
     "no_derivation": "Only a linear fit has a separate derivation. Ask for the working alone (--explain).",
     "json_has_no_working": "JSON holds the figures, not the working. Leave out --json, or write the working to a file with --report.",
+    "too_large": "Values near 1e308 are too large to draw or to put in classes. Give them in a larger unit.",
 }

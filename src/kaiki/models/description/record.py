@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from kaiki.errors import UsageError
+from kaiki.errors import DataError, UsageError
 from kaiki.messages import Message
 from kaiki.models.description.classes import Class
 from kaiki.models.description.rows import Part
@@ -70,7 +70,9 @@ class Description(NamedTuple):
             counts = np.zeros(len(classes), np.int64)
             for part in summary.parts:
                 (values,), weights = part.complete([column])
-                counts += np.histogram(values, [*cuts, np.inf], weights=weights)[0].astype(np.int64)
+                counts += np.histogram(values.astype(float, copy=False), [*cuts, np.inf], weights=weights)[
+                    0
+                ].astype(np.int64)
             total = counts.sum() or np.nan
             tables.append(
                 Frequencies(
@@ -113,13 +115,17 @@ class Description(NamedTuple):
         count = (greatest - start) // width + 1
         if count > MOST_CLASSES:
             raise UsageError("describe.too_many_classes", column=self.names[column], most=MOST_CLASSES)
+        if max(-start, start + count * width) > 1e308:
+            raise DataError("display.too_large")
         return [Class(start + k * width, start + (k + 1) * width) for k in range(count)]
 
     def _class_value_spacing(self, column: int) -> Fraction | None:
         """The step between values that come with counts, where they lie on a short, even scale."""
         seen: set[float] = set()
         for part in self.parts if self.request.counts else ():
-            seen.update(np.unique(part.complete([column])[0][0])[: _MOST_CLASS_VALUES + 1].tolist())
+            seen.update(
+                np.unique(part.complete([column])[0][0].astype(float))[: _MOST_CLASS_VALUES + 1].tolist()
+            )
             if len(seen) > _MOST_CLASS_VALUES:
                 return None
         gaps = [b - a for a, b in pairwise(sorted(Fraction(repr(value)) for value in seen))]

@@ -35,7 +35,7 @@ class Part(NamedTuple):
 
     def complete(self, columns: Sequence[int]) -> tuple[list[Floats], Floats | None]:
         """The values and counts of the rows that have all these columns."""
-        values = [self.columns[column].floats() for column in columns]
+        values = [self.columns[column].values for column in columns]
         known = ~np.any([np.isnan(each) for each in values], axis=0)
         if known.all():
             return values, self.counts
