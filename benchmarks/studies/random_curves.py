@@ -81,9 +81,11 @@ def random_problem(seed):
     kinds = list(random.choice(list(TERMS), random.choice([1, 2, 3], p=[0.45, 0.4, 0.15])))
     if random.random() < 0.3:
         kinds = kinds[:1] * len(kinds)
-    rows = int(10 ** random.uniform(1.2, 2.6)) * len(kinds)
+    rows = int(10 ** random.uniform(1.2, 3)) * len(kinds)
     x = np.linspace(0.01, 1, rows) if random.random() < 0.6 else np.sort(random.uniform(0.01, 1, rows))
-    if random.random() < 0.5:
+    if random.random() < 0.3 and not any("sine" in kind for kind in kinds):
+        x = 1000 ** (x - 1)
+    elif random.random() < 0.6:
         x = x + 10 ** random.uniform(-1, 4 if set(kinds) <= set(SHIFTABLE) else 0.3)
     x, height = x * 10 ** random.uniform(-6, 9), 10 ** random.uniform(-6, 9)
     terms, truth = [], {}
@@ -98,7 +100,7 @@ def random_problem(seed):
         truth["c"] = height * random.choice([-1, 1]) * 10 ** random.uniform(-1, 3)
     equation = " + ".join(terms)
     clean = value(equation, x, truth)
-    y = clean + np.ptp(clean) * 10 ** random.uniform(-4, -1.3) * random.normal(size=rows)
+    y = clean + np.ptp(clean) * 10 ** random.uniform(-4, -1) * random.normal(size=rows)
     return Problem([str(kind) for kind in kinds], equation, x, y, truth, ((y - clean) ** 2).sum())
 
 

@@ -18,7 +18,7 @@ from kaiki.models.curves.curve import (
 from kaiki.models.curves.fit import CurveModel, fit_table
 from kaiki.models.curves.steering import Steering
 from kaiki.models.inference import checked_level
-from kaiki.results.curve import CurveResult
+from kaiki.results.curve import Curve
 from kaiki.results.regression import Questions
 from kaiki.tables import Table
 from kaiki.tables.choose import choose_xy
@@ -41,6 +41,8 @@ def fit_curve(
     where: str | None = None,
     exclude: Any = None,
     predict: Any = None,
+    invert: Any = None,
+    replicates: int | None = None,
     new_weight: float | None = None,
     new_sigma: float | None = None,
 ) -> Any:
@@ -52,19 +54,19 @@ def fit_curve(
     `start={"b": 0.5}`, `bounds={"b": (0, None)}` and `fix={"c": 0}` steer the search. With a start for every
     parameter, the result is the minimum that it leads to. The other options are those of `kaiki.fit`.
 
-    Returns a CurveResult or, with `by`, a FitTable that holds one for each group.
+    Returns a Curve or, with `by`, a FitTable that holds one for each group.
     """
     roles = {"weights": weights, "sigma": sigma, "counts": counts, "by": by}
+    questions = Questions(predict, new_weight, new_sigma, invert, replicates).checked()
     steering = Steering.of(start, bounds, fix)
     curve, table, others = curve_model(model, x, y, data, steering, level, roles, where, exclude)
-    questions = Questions(predict, new_weight, new_sigma)
     if by is None:
-        return CurveResult(fit_table(curve, table), questions)
+        return Curve(fit_table(curve, table), questions)
     from kaiki.models.grouping import key_columns, split
     from kaiki.results.fit_table import SeparateFits
 
     groups = split(table, key_columns(table, others["by"]), curve.columns)
-    return SeparateFits(groups, lambda rows: CurveResult(fit_table(curve, rows), questions))
+    return SeparateFits(groups, lambda rows: Curve(fit_table(curve, rows), questions))
 
 
 def curve_model(

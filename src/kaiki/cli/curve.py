@@ -12,6 +12,8 @@ from kaiki.cli.options import (
     question_options,
     repeated,
     row_options,
+    save_model,
+    save_option,
     weight_options,
 )
 from kaiki.cli.output import Outputs, emit, output_options
@@ -32,11 +34,18 @@ from kaiki.errors import UsageError
 @by_option
 @level_option
 @question_options
+@save_option
 @row_options
 @output_options
 @reading_options
 def command(
-    file: str | None, model: str | None, listing: bool, reading: Reading, outputs: Outputs, **options: Any
+    file: str | None,
+    model: str | None,
+    listing: bool,
+    save: str | None,
+    reading: Reading,
+    outputs: Outputs,
+    **options: Any,
 ) -> None:
     """Fit any curve from its equation, with no starting values.
 
@@ -45,16 +54,18 @@ def command(
     as "y = -a*x^b".
     """
     if listing:
-        _list(file, outputs)
+        _list(file or save or any(value for name, value in options.items() if name != "level"), outputs)
     elif file is None or model is None:
         raise UsageError("curves.needs_file_and_model")
     else:
-        emit(kaiki.fit_curve(model, data=reading.open(file), **options), outputs)
+        result = kaiki.fit_curve(model, data=reading.open(file), **options)
+        save_model(result, save)
+        emit(result, outputs)
 
 
-def _list(file: str | None, outputs: Outputs) -> None:
+def _list(more: Any, outputs: Outputs) -> None:
     from kaiki.results.curve import Catalogue
 
-    if file is not None:
-        raise UsageError("common.conflict", first="--list", second="FILE")
+    if more:
+        raise UsageError("curves.list_alone")
     emit(Catalogue(), outputs)

@@ -11,7 +11,8 @@ import numpy as np
 from kaiki.errors import DataError, UsageError
 from kaiki.messages import Message
 from kaiki.numeric.lanes import Integers
-from kaiki.tables.table import Batch, Kind, Table
+from kaiki.tables.table import Batch, Table
+from kaiki.tables.view import View
 
 RowNumbers = str | int | Iterable[str | int]
 
@@ -24,15 +25,15 @@ def select(table: Table, where: str | None = None, exclude: RowNumbers | None = 
     return table if where is None and not len(runs) else Selection(table, where, runs)
 
 
-class Selection(Table):
+class Selection(View):
     """Rows keep the numbers that they have in the whole table."""
 
     is_whole = True
     """False for a part, which may well have no row that meets the condition."""
 
     def __init__(self, table: Table, where: str | None, excluded: Integers) -> None:
-        self.table, self.where, self.excluded = table, where, excluded
-        self.names, self.paths = table.names, table.paths
+        super().__init__(table)
+        self.where, self.excluded, self.row_count = where, excluded, None
         self._condition = None
         self._unmet = 0
         if where is not None:
@@ -41,7 +42,7 @@ class Selection(Table):
             self._condition = Condition(where, table)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self.table, self.where, self.excluded)
+        return Selection, (self.table, self.where, self.excluded)
 
     def batches(self, numbers: Sequence[str], labels: Sequence[str] = ()) -> Iterator[Batch]:
         condition = self._condition
@@ -65,12 +66,6 @@ class Selection(Table):
         if unmet and unmet + self._excluded_count() == rows and self.is_whole:
             raise DataError("selection.none_met", condition=self.where, rows=unmet)
 
-    def parts(self) -> Sequence[Table]:
-        parts = self.table.parts()
-        if len(self.excluded) or len(parts) == 1:  # a part can't tell which row numbers it holds
-            return [self]
-        return [_Part(part, self.where, self.excluded) for part in parts]
-
     def notices(self) -> list[Message]:
         notices = self.table.notices()
         if len(self.excluded):
@@ -84,22 +79,6 @@ class Selection(Table):
 
     def _excluded_count(self) -> int:
         return int(np.diff(self.excluded).sum())
-
-    def kind(self, name: str) -> Kind:
-        return self.table.kind(name)
-
-    def time_axis(self, name: str) -> Any:
-        return self.table.time_axis(name)
-
-    def categories(self, name: str) -> Sequence[Any] | None:
-        return self.table.categories(name)
-
-    def place(self, row: int) -> Message:
-        return self.table.place(row)
-
-
-class _Part(Selection):
-    is_whole = False
 
 
 def _only(columns: dict[str, Any], names: Sequence[str]) -> dict[str, Any]:

@@ -105,6 +105,11 @@ def quote(name: str) -> str:
     return "`" + name.replace("`", "``") + "`"
 
 
+def half_width(text: str) -> str:
+    """With full-width letters, digits and signs as their ASCII ones."""
+    return text.translate(_PLAIN)
+
+
 def needs_brackets(parent: Node, position: int) -> bool:
     outer, inner = PRECEDENCE[parent.op], PRECEDENCE.get(parent.args[position].op, 99)
     groups_by_itself = position == (1 if parent.op == "^" else 0) and parent.op in ("*", "/", ":", "^")

@@ -115,21 +115,23 @@ def _retire(running: Integers, state: State, outcome: Outcome, steps: int) -> tu
         field[running[ended]] = values[ended]
     outcome.steps[running[ended]] = steps
     kept = np.flatnonzero(~ended)
-    return running[kept], State(*[field[kept] for field in state])
+    return running[kept], State._make(field[kept] for field in state)
 
 
 def begin(start: Floats, freedoms: int, noise: Floats, damping: float) -> State:
     count = len(start)
     normal = np.zeros((count, freedoms + 1, freedoms + 1))
-    normal[:, freedoms, freedoms] = np.inf
+    dampings, growths = np.zeros(count), np.zeros(count)
+    for k in each(count):
+        normal[k, freedoms, freedoms], dampings[k], growths[k] = np.inf, damping, 2.0
     return State(
         start.copy(),
         normal,
         start.copy(),
         np.zeros((count, freedoms)),
         np.zeros(count),
-        np.full(count, damping),
-        np.full(count, 2.0),
+        dampings,
+        growths,
         np.zeros((count, freedoms)),
         np.zeros((count, freedoms, freedoms)),
         noise,

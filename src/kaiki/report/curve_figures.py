@@ -2,18 +2,18 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import numpy as np
 
 from kaiki.messages import Message
 from kaiki.models.curves.fit import CurveFit
-from kaiki.numeric.numbers import Numbers
+from kaiki.numeric.lanes import Floats
 from kaiki.report.curve import curve_equation, curve_title, fitted_right_side
 from kaiki.report.document import Inline, Math
 from kaiki.report.expression import typeset
 from kaiki.report.figure import Axis, Figure, Layer, Panel, Points, Segments
-from kaiki.report.scatter import MOST_MARKED, along, curve_layers, guide
-from kaiki.tables.table import Batch
+from kaiki.report.scatter import MOST_MARKED, along, curve_layers, guide, residual_segments, squares_panel
 
 _POINTS_ON_CURVE = 1001
 _LONGEST_TITLE = 70
@@ -26,27 +26,43 @@ def curve_figures(fit: CurveFit) -> dict[str, Callable[[], Figure]]:
         figures["fit"] = partial(_curve, fit, False)
         if 0 < 30 * low < high and not fit.axes:
             figures["log-x"] = partial(_curve, fit, True)
+        if fit.source and len(fit.source.rows.sample.y) <= MOST_MARKED:
+            figures |= {"residuals": partial(_residuals, fit), "squares": partial(_squares, fit)}
     elif fit.source:
-        figures["fit"] = partial(_observed, fit)
-    return figures | ({"residuals": partial(_residuals, fit)} if fit.source else {})
+        figures["observed"] = partial(_observed, fit)
+    return figures | ({"residual-plot": partial(_residual_plot, fit)} if fit.source else {})
 
 
 def _curve(fit: CurveFit, logarithmic: bool) -> Figure:
     [(name, ends)] = fit.ranges.items()
-    across = along(*(np.log10(ends) if logarithmic else ends), _POINTS_ON_CURVE)
-    at = fit.predict(Batch(range(len(across)), {name: Numbers(10**across if logarithmic else across)}, {}))
+    low, high = np.log10(ends) if logarithmic else ends
+    across = along(low, high, _POINTS_ON_CURVE)
+    at = fit.predict(fit.along(10**across if logarithmic else across))
     layers = curve_layers(across, at.fit, (at.ci_low, at.ci_high), (at.pi_low, at.pi_high), fit.level)
     if fit.source:
-        (batch, sample, *_), _ = fit.replay()
-        points = np.column_stack(
-            [np.log10(sample.variables[0]) if logarithmic else sample.variables[0], sample.y]
-        )
-        if fit.weighting.kind == "sigma" and sample.roots is not None and len(points) <= MOST_MARKED:
-            bars = np.outer(1 / sample.roots, [0, 1])
+        (batch, ([x, *_], y, roots), *_), _ = fit.replay()
+        points = np.column_stack([np.log10(x) if logarithmic else x, y])
+        if fit.weighting.kind == "sigma" and roots is not None and len(y) <= MOST_MARKED:
+            bars = np.outer(1 / roots, [0, 1])
             layers.append(Segments(points - bars, points + bars, "data"))
         layers.append(Points(points, rows=batch.positions()))
     axis = Axis(Math(r"\log_{10} #x", x=name)) if logarithmic else Axis(name, fit.axes.get(name))
     return Figure([Panel([axis, Axis(fit.response)], layers, _title(fit))], curve_title(fit))
+
+
+def _residuals(fit: CurveFit) -> Figure:
+    panel, line, points, fitted = _bare_curve(fit)
+    return Figure([panel._replace(layers=[line, residual_segments(points.at, fitted), points])])
+
+
+def _squares(fit: CurveFit) -> Figure:
+    panel, line, points, fitted = _bare_curve(fit)
+    return Figure([squares_panel(panel.axes, points.at, fitted, [line], panel.title)])
+
+
+def _bare_curve(fit: CurveFit) -> tuple[Panel, Layer, Any, Floats]:
+    [panel] = _curve(fit, False).panels
+    return panel, panel.layers[0], panel.layers[-1], fit.replay()[1]
 
 
 def _observed(fit: CurveFit) -> Figure:
@@ -59,7 +75,7 @@ def _observed(fit: CurveFit) -> Figure:
     return Figure([Panel(axes, layers, _title(fit))], curve_title(fit))
 
 
-def _residuals(fit: CurveFit) -> Figure:
+def _residual_plot(fit: CurveFit) -> Figure:
     rows, across = fit.replay()
     residuals, axis = rows.sample.y - across, Axis(Message("linear.predicted", name=fit.response))
     if len(fit.predictors) == 1:

@@ -113,7 +113,7 @@ def _errors(fit: CurveFit, big_w: Inline) -> Document:
         document.append(
             step(r"s = \sqrt{\frac{S}{n - p}}", r"\sqrt{\frac{#S}{#n - #p}}", fit.scatter, **slots)
         )
-    shown, covariance = np.flatnonzero(~np.isnan(fit.std_errors)), fit.covariance
+    shown, covariance = np.flatnonzero(~np.isnan(fit.std_errors)).tolist(), fit.covariance
     lines = [Math(r"V = #s (J^\top #W J)^{-1}", s="" if known else Math("s^2"), W=big_w)]
     if 0 < len(shown) <= _MOST_SHOWN:
         lines.append(

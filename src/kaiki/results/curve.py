@@ -1,7 +1,7 @@
 """The result of a curve fit."""
 
 from collections.abc import Callable, Iterator, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 from kaiki.models.curves.catalogue import BUILT_INS
 from kaiki.models.curves.fit import CurveFit
@@ -14,10 +14,13 @@ from kaiki.results.regression import RegressionResult
 from kaiki.tables.names import distinct
 
 if TYPE_CHECKING:
+    from kaiki.models.saving import Fields
     from kaiki.report.figure import Figure
 
 
-class CurveResult(RegressionResult[CurveFit]):
+class Curve(RegressionResult[CurveFit]):
+    saved_as = "curve"
+
     @property
     def parameters(self) -> dict[str, float]:
         """Each parameter's value, by name."""
@@ -53,6 +56,17 @@ class CurveResult(RegressionResult[CurveFit]):
             "fixed": list(curve.fixed),
             "derived": self.record.derived,
         }
+
+    def encode(self) -> dict[str, Any]:
+        from kaiki.models.curves.file import encode_curve
+
+        return encode_curve(self.record)
+
+    @classmethod
+    def decode(cls, saved: "Fields") -> Self:
+        from kaiki.models.curves.file import decode_curve
+
+        return cls(decode_curve(saved))
 
     def model_document(self) -> Document:
         return curve_summary(self.record)

@@ -58,6 +58,8 @@ MESSAGES = {
     "too_long": "The equation has more than {limit} numbers, names and operations, which is the limit. Use a shorter one.",
     "too_many_parameters": "The curve has {count} parameters, and the limit is {limit}. Use fewer; if it is linear in all of them, use kaiki fit.",
     "not_a_curve": "The model must be an equation, a built-in curve's name or a function f(x, a, b), not {kind}. Give it as the first argument.",
+    "list_alone": "--list only shows the built-in curves. Leave out the file and the options of a fit, or leave out --list.",
+    "function_not_savable": "This curve is a Python function that does more than arithmetic, and a saved model holds no code. Fit it as an equation to save it.",
     "needs_starts": "The function takes *{name}, so its parameters can't be counted. Name them, or give start= as a list.",
     "needs_file_and_model": 'Give a file and an equation, as in kaiki curve data.csv "a*exp(-b*x) + c". kaiki curve --list shows the built-in curves.',
     "unknown_parameter": "“{name}” is not a parameter of this curve. Use one of: {names}.",

@@ -58,6 +58,8 @@ MESSAGES = {
     "too_long": "式の数値・名前・演算の個数が上限の {limit} を超えています。短くしてください。",
     "too_many_parameters": "パラメータが {count} 個あり、上限の {limit} 個を超えています。減らしてください。すべてについて線形なら kaiki fit が使えます。",
     "not_a_curve": "モデルには {kind} ではなく、式、組み込みの曲線の名前、または関数 f(x, a, b) を最初の引数として指定してください。",
+    "list_alone": "--list は組み込みの曲線を表示するだけです。ファイルや当てはめのオプションを外すか、--list を外してください。",
+    "function_not_savable": "この曲線は計算式で表せない Python の関数で、モデルのファイルにはコードを保存できません。保存するには式で指定してください。",
     "needs_starts": "関数の引数が *{name} なので、パラメータの個数が分かりません。引数に名前を付けるか、start= をリストで指定してください。",
     "needs_file_and_model": 'kaiki curve data.csv "a*exp(-b*x) + c" のように、ファイルと式を指定してください。組み込みの曲線は kaiki curve --list で確認できます。',
     "unknown_parameter": "「{name}」はこの曲線のパラメータではありません。次の中から選んでください: {names}。",

@@ -8,7 +8,7 @@ from kaiki.models.curves.descent import Descent, by_block
 from kaiki.models.curves.model import Model, Positions
 from kaiki.models.curves.sample import Sample
 from kaiki.numeric.kernel import Kernel
-from kaiki.numeric.lanes import Floats
+from kaiki.numeric.lanes import Floats, each
 
 _MOST_INFLATION = 1e6
 _FAINT = 1e-9
@@ -85,16 +85,20 @@ def _matters(position: int, descent: Descent, model: Model, sample: Sample) -> b
 def _inverse_factor(normal: Floats, scales: Floats, point: Floats, bounds: Floats) -> tuple[Floats, bool]:
     """The usual case, by elimination. It is reliable if no parameter is at a bound, faint or nearly dependent."""
     count = len(point)
-    rest, factor, reliable = normal.copy(), np.eye(count), True
+    rest, factor, reliable = normal.copy(), np.zeros((count, count)), True
     for i in range(count):
-        for j in range(i + 1, count):
-            share = rest[i, j] / rest[i, i]
-            rest[j] -= share * rest[i]
-            factor[:, j] -= share * factor[:, i]
-        factor[:, i] /= np.sqrt(rest[i, i])
+        factor[i, i] = 1.0
+        for j in range(i):
+            share = rest[j, i] / rest[j, j]
+            for k in each(count):
+                rest[i, k] -= share * rest[j, k]
+                factor[k, i] -= share * factor[k, j]
     for i in range(count):
-        inflation = np.sum(factor[i] ** 2) * normal[i, i]
+        variance = 0.0
+        for j in range(count):
+            variance += factor[i, j] ** 2 / abs(rest[j, j])
+            factor[i, j] *= scales[i] / np.sqrt(rest[j, j])
         effect = np.sqrt(normal[i, i]) * abs(point[i]) / (scales[i] / scales[-1])
-        reliable &= inflation < _MOST_INFLATION and effect > _FAINT and bounds[0, i] < point[i] < bounds[1, i]
-        factor[i] *= scales[i]
+        reliable &= variance * normal[i, i] < _MOST_INFLATION and effect > _FAINT
+        reliable &= bounds[0, i] < point[i] < bounds[1, i]
     return factor, reliable

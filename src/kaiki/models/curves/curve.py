@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from kaiki.errors import UsageError
 from kaiki.formula.expression import arithmetic, names, number, substitute
-from kaiki.formula.syntax import Node, parse, walk
+from kaiki.formula.syntax import Node, half_width, parse, walk
 from kaiki.models.curves.catalogue import BUILT_INS, built_in_name
 from kaiki.models.curves.model import Equation, Model
 from kaiki.models.curves.tracing import trace
@@ -56,14 +56,26 @@ def read_equation(text: str, columns: tuple[str, ...]) -> Written:
     if built_in := built_in_name(text):
         return read_equation(BUILT_INS[built_in].equation, ())._replace(built_in=built_in)
     tree = parse(text, columns)
+    tree = substitute(
+        tree,
+        {
+            name: Node("name", text=half_width(name))
+            for name in names(tree)
+            if name not in columns and not name.isascii()
+        },
+    )
     left, right = tree.args if tree.op in ("=", "~") else (_Y, tree)
     left = _Y if left.op == "call" and left.text in ("f", "y") else arithmetic(left, columns)
     if len(names(left)) != 1:
         raise left.place.error("curves.bad_left_side")
-    right = arithmetic(right, columns)
-    if sum(1 for _ in walk(right)) > MOST_NODES:
+    right = check_size(arithmetic(right, columns))
+    return Written(left, right, tuple(names(right)))
+
+
+def check_size(tree: Node) -> Node:
+    if sum(1 for _ in walk(tree)) > MOST_NODES:
         raise UsageError("curves.too_long", limit=MOST_NODES)
-    return Written(left, right, tuple(names(right)), None)
+    return tree
 
 
 def stand_ins(xs: Sequence[str]) -> dict[str, str]:
@@ -98,7 +110,7 @@ def equation_curve(
         if left.op == "name"
         else substitute(left, {names(left)[0]: Node("name", text=y)})
     )
-    model = _equation(written.right, tuple(variables), parameters, tuple(fixed.items()))
+    model = equation_model(written.right, tuple(variables), parameters, tuple(fixed.items()))
     return Curve(left, written.right, variables, parameters, fixed, model, written.built_in)
 
 
@@ -116,7 +128,7 @@ def function_curve(
 
         model: Model = Function(function, parameters, fixed)
     else:
-        model = _equation(right, tuple(variables), parameters, tuple(fixed.items()))
+        model = equation_model(right, tuple(variables), parameters, tuple(fixed.items()))
     return Curve(Node("name", text=y), right, variables, parameters, fixed, model)
 
 
@@ -159,7 +171,7 @@ def _parameter_names(function: Callable[..., Any], starts: int) -> tuple[str, ..
 
 
 @lru_cache(64)
-def _equation(
+def equation_model(
     right: Node, variables: tuple[str, ...], parameters: tuple[str, ...], fixed: tuple[tuple[str, float], ...]
 ) -> Equation:
     numbers = {name: number(value) for name, value in fixed}

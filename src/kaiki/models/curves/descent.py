@@ -1,7 +1,7 @@
 """From one point down to the nearest minimum, with every parameter and every row."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -35,12 +35,7 @@ def descend(model: Model, sample: Sample, start: Floats, bounds: Floats, rough: 
     """`rough` says that the start may be far from the minimum."""
     rows = len(sample.y)
     if rows <= tape.MOST_ROWS and isinstance(model, Equation) and (recorded := tape.record(model)):
-        data = np.array(
-            [*sample.variables, sample.y, np.ones(rows) if sample.roots is None else sample.roots]
-        )
-        return Descent(
-            *tape.play.pick(3e-4 * len(start) ** 2)(*recorded, data, start, bounds, TOLERANCE, MOST_STEPS)
-        )
+        return Descent(*tape.descend_by_tape(recorded, sample, start, bounds, TOLERANCE, MOST_STEPS))
     if rows > _WORTH_A_TRIAL and rough:
         # Most of the way is gone on a few of the rows. They are spaced unevenly, so as not to alias a wave.
         some = np.sort(np.arange(1 << 13) * 0.6180339887498949 % 1 * rows).astype(int)
@@ -95,7 +90,7 @@ def follow_valley(model: Model, sample: Sample, descent: Descent, factor: Floats
 
 
 def by_block(
-    reduce: Callable[[Floats], Floats], model: Model, sample: Sample, point: Floats, scales: Floats
+    reduce: Callable[[Floats], Any], model: Model, sample: Sample, point: Floats, scales: Floats
 ) -> list[Floats]:
     """`reduce` of the scaled [J, r] of each block of rows. The blocks stay in the cache, and J is never whole.
 

@@ -61,7 +61,9 @@ class Function(Model):
     def _bend(self, positions: list[int], point: Floats, variables: Sequence[Floats]) -> tuple[float, float]:
         """How far the curve is from linear in these parameters together, and how far rounding could put it."""
         points = np.tile(point, (len(positions) + 2, 1))
-        points[:, positions] *= np.vstack([np.eye(len(positions)), [[0.0], [-1.7]] * np.ones(len(positions))])
+        points[:, positions] *= np.vstack(
+            [np.eye(len(positions)), np.outer([0, -1.7], np.ones(len(positions)))]
+        )
         *singles, none, together = (self._call(each, variables) for each in points)
         effects = np.array(singles) - none
         bend = abs(together - none + 1.7 * effects.sum(axis=0)).max()

@@ -79,7 +79,7 @@ class EquationGuesser:
     def fill(self, points: Floats, bounds: Floats, residuals: Floats) -> None:
         self._count, self._residuals = len(points), residuals
         rows = np.tile([0, *self._ends], (len(points), 1))
-        chances, drawn = self.sample.emphasis(residuals), {}
+        chances, drawn = self.sample.emphasis(residuals), dict[str, Floats]()
         for role in self.roles:
             position = self.equation.parameters.index(role.name)
             rows[:, 0] = self.random.choice(len(chances), len(points), p=chances)

@@ -50,9 +50,8 @@ class Sample(NamedTuple):
         bins = np.searchsorted(np.sort(edges), x, "right")
         weights = None if self.roots is None else (self.roots / self.roots.max()) ** 2
         totals = np.bincount(bins, weights)
-        x, y = (np.bincount(bins, v if weights is None else v * weights)[totals > 0] for v in (x, self.y))
-        totals = totals[totals > 0]
-        return Sample([x / totals], y / totals, np.sqrt(totals))
+        sums = [np.bincount(bins, v if weights is None else v * weights) for v in (x, self.y)]
+        return Sample([sums[0] / totals], sums[1] / totals, np.sqrt(totals)).take(totals > 0)
 
     def ends(self) -> list[Any]:
         """The rows where a variable is least or greatest."""

@@ -108,10 +108,10 @@ def _promising(
 
 def _distinct(candidates: Candidates, noise: float) -> Candidates:
     """The lowest few. Of those that are equally good, the earliest stands for all."""
-    rss, kept = candidates.rss.copy(), []
+    rss, kept = candidates.rss.copy(), list[int]()
     while len(kept) < _KEPT and np.isfinite(rss).any():
         equal = rss <= rss.min() * (1 + _SAME) + (100 * noise) ** 2
-        kept.append(equal.argmax())
+        kept.append(int(equal.argmax()))
         rss[equal] = np.inf
         if len(kept) == _KEPT_UNSETTLED:  # or stragglers in one endless valley would crowd out every minimum
             rss[~candidates.settled] = np.inf

@@ -23,10 +23,10 @@ class Candidates(NamedTuple):
     """Whether the point is known to be a minimum."""
 
     def take(self, rows: Integers | slice) -> "Candidates":
-        return Candidates(*(field[rows] for field in self))
+        return self._make(field[rows] for field in self)
 
     def join(self, other: "Candidates") -> "Candidates":
-        return Candidates(*map(np.concatenate, zip(self, other)))
+        return self._make(map(np.concatenate, zip(self, other)))
 
 
 class Separable:
@@ -91,7 +91,7 @@ class Separable:
         points[:, self.linear] = 0.0
         columns = self.model.columns(self.model.linear, points, self.sample.variables)
         columns[:, -1] -= self.sample.y
-        columns *= self.sample.roots
+        columns = self.sample.weigh(columns)
         basis, rest = columns[:, :-1], columns[:, -1]
         low, high = self.bounds[:, self.linear]
         held = np.zeros((len(points), len(self.linear)))

@@ -3,13 +3,12 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
-from unicodedata import normalize
 
 import numpy as np
 
 from kaiki.errors import KaikiError, UsageError
 from kaiki.formula.expression import arithmetic, evaluate
-from kaiki.formula.syntax import parse
+from kaiki.formula.syntax import half_width, parse
 from kaiki.numeric.lanes import Floats
 
 
@@ -63,8 +62,8 @@ def _entries(option: str, given: Any) -> Iterable[tuple[Any, Any]]:
         return enumerate(items)
     entries: dict[str, str] = {}
     for item in items:
-        for text in re.split(r"[,、，](?=[^,、，]*[=＝])", str(item)):
-            name, _, value = text.replace("＝", "=").partition("=")
+        for text in re.split(r",(?=[^,]*=)", half_width(str(item))):
+            name, _, value = text.partition("=")
             if not value or (name := name.strip().strip("`")) in entries:
                 raise _unreadable(option, text)
             entries[name] = value
@@ -86,7 +85,7 @@ def _number(option: str, name: Any, value: Any, infinite: bool = False) -> float
 
 
 def _interval(name: str, value: Any) -> tuple[float, float]:
-    ends = normalize("NFKC", value).split(":") if isinstance(value, str) else value
+    ends = half_width(value).split(":") if isinstance(value, str) else value
     if not hasattr(ends, "__len__") or len(ends) != 2:
         raise _unreadable("bound", f"{name}={value}")
     low, high = (

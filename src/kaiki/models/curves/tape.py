@@ -10,10 +10,10 @@ import numpy as np
 
 from kaiki.models.curves.model import Equation
 from kaiki.models.curves.program import Operation
-from kaiki.models.curves.sample import unit
+from kaiki.models.curves.sample import Sample, unit
 from kaiki.numeric.iteration import EPSILON, EXHAUSTED, RUNNING, advance, begin
 from kaiki.numeric.kernel import Kernel
-from kaiki.numeric.lanes import Floats, Integers, each, where
+from kaiki.numeric.lanes import Floats, Integers, Lanes, each, where
 
 MOST_ROWS = 1000
 _NAMES = ("+", "-", "*", "/", "neg", "^", "exp", "log", "sqrt", "sin", "cos", "atan")
@@ -43,6 +43,15 @@ def record(equation: Equation) -> Tape | None:
     return Tape(np.array(rows, np.int64).reshape(-1, 4), np.array(constants), np.array(program.outputs))
 
 
+def descend_by_tape(
+    tape: Tape, sample: Sample, start: Floats, bounds: Floats, tolerance: float, limit: int
+) -> tuple[Floats, int, int, Floats, Floats]:
+    """The fields of a `Descent`."""
+    roots = np.ones(len(sample.y)) if sample.roots is None else sample.roots
+    data = np.array([*sample.variables, sample.y, roots])
+    return play.pick(3e-4 * len(start) ** 2)(*tape, data, start, bounds, tolerance, limit)
+
+
 @Kernel
 def play(
     operations: Integers,
@@ -54,73 +63,88 @@ def play(
     tolerance: float,
     limit: int,
 ) -> tuple[Floats, int, int, Floats, Floats]:
-    """The fields of a `Descent`. The rows of `data` are the variables, y, and the roots of the weights."""
-    count, rows, y, roots = len(start), data.shape[1], data[-2], data[-1]
-    registers = np.outer(constants, np.ones(rows))
-    for variable in range(len(data) - 2):
-        np.positive(data[variable], registers[count + variable])
-    units, size = unit(start), unit(np.abs(y * roots).max())
-    scales, limits = np.append(units, 1.0) / size, bounds / units
-    state = begin((start / units).reshape(1, count), count, np.full(1, EPSILON * rows**0.5 / 4), 1e-4)
-    columns, found = np.empty((count + 1, rows)), np.empty((1, count + 1, count + 1))
+    count, rows = len(start), data.shape[1]
+    registers = _loaded(constants, count, data)
+    scales, point, limits = _scaled(data, start, bounds)
+    state = begin(point, count, np.zeros(1) + EPSILON * rows**0.5 / 4, 1e-4)
+    columns, found = np.zeros((count + 1, rows)), np.zeros((1, count + 1, count + 1))
     steps = 0
     while state.status[0] == RUNNING and steps <= limit:
-        for parameter in range(count):
-            registers[parameter] = state.trial[0, parameter] * units[parameter]
-        for step in range(len(operations)):
-            code, result, left, right = operations[step]
-            _operate(code, registers[result], registers[left], registers[right])
-        _linearise(registers, outputs, y, roots, scales, columns, found[0])
+        for i in range(count):
+            for row in each(rows):
+                registers[i, row] = state.trial[0, i] * (scales[i] / scales[count])
+        for i in range(len(operations)):
+            _operate(operations[i, 0], registers, operations[i, 1], operations[i, 2], operations[i, 3])
+        _linearise(registers, outputs, data, scales, columns, found)
         advance(state, found, limits, tolerance, True)
         steps += 1
+    for i in range(count):
+        point[0, i] = state.point[0, i] * (scales[i] / scales[count])
     status = EXHAUSTED if state.status[0] == RUNNING else int(state.status[0])
-    return state.point[0] * units, status, steps - 1, state.normal[0], scales
+    return point[0], status, steps - 1, state.normal[0], scales
 
 
-def _operate(code: int, result: Floats, a: Floats, b: Floats) -> None:
-    if code == _ADD:
-        np.add(a, b, result)
-    elif code == _SUBTRACT:
-        np.subtract(a, b, result)
-    elif code == _MULTIPLY:
-        np.multiply(a, b, result)
-    elif code == _DIVIDE:
-        np.divide(a, b, result)
-    elif code == _NEGATE:
-        np.negative(a, result)
-    elif code == _POWER:
-        np.power(a, b, result)
-    elif code == _EXP:
-        np.exp(a, result)
-    elif code == _LOG:
-        np.log(a, result)
-    elif code == _SQRT:
-        np.sqrt(a, result)
-    elif code == _SIN:
-        np.sin(a, result)
-    elif code == _COS:
-        np.cos(a, result)
-    elif code == _ATAN:
-        np.arctan(a, result)
+def _loaded(constants: Floats, count: int, data: Floats) -> Floats:
+    registers = np.zeros((len(constants), data.shape[1]))
+    for i in range(len(constants)):
+        is_variable = count <= i < count + len(data) - 2
+        for row in each(data.shape[1]):
+            registers[i, row] = data[i - count, row] if is_variable else constants[i]
+    return registers
+
+
+def _scaled(data: Floats, start: Floats, bounds: Floats) -> tuple[Floats, Floats, Floats]:
+    """The columns' scales, and the start and bounds in units that bring each parameter near 1."""
+    count = len(start)
+    scales, point, limits = np.zeros(count + 1), np.zeros((1, count)), np.zeros((2, count))
+    scales[count] = 1 / unit(np.abs(data[-2] * data[-1]).max())
+    for i in range(count):
+        size = unit(start[i])
+        scales[i], point[0, i] = size * scales[count], start[i] / size
+        limits[0, i], limits[1, i] = bounds[0, i] / size, bounds[1, i] / size
+    return scales, point, limits
+
+
+def _operate(code: int, registers: Floats, result: int, left: int, right: int) -> None:
+    out, a, b = registers[result], registers[left], registers[right]
+    for row in each(len(out)):
+        out[row] = _compute(code, a[row], b[row])
+
+
+def _compute(code: int, a: Lanes, b: Lanes) -> Lanes:
+    if code <= _NEGATE:
+        if code == _ADD:
+            return a + b
+        if code == _SUBTRACT:
+            return a - b
+        if code == _MULTIPLY:
+            return a * b
+        return a / b if code == _DIVIDE else -a
+    if code == _EXP:
+        return np.exp(a)
+    if code == _POWER:
+        return a**b
+    if code == _LOG:
+        return np.log(a)
+    if code == _SQRT:
+        return np.sqrt(a)
+    if code == _SIN:
+        return np.sin(a)
+    return np.cos(a) if code == _COS else np.arctan(a)
 
 
 def _linearise(
-    registers: Floats,
-    outputs: Integers,
-    y: Floats,
-    roots: Floats,
-    scales: Floats,
-    columns: Floats,
-    normal: Floats,
+    registers: Floats, outputs: Integers, data: Floats, scales: Floats, columns: Floats, found: Floats
 ) -> None:
-    last = len(outputs) - 1
-    for row in each(len(y)):
-        for i in range(last):
-            slope = registers[outputs[i], row]
-            columns[i, row] = (
-                where(slope == slope, slope, 0.0) * scales[i] * roots[row]
-            )  # as in Model.columns
-        columns[last, row] = (registers[outputs[last], row] - y[row]) * scales[last] * roots[row]
+    last, y, roots = len(outputs) - 1, data[-2], data[-1]
     for i in range(last + 1):
+        values, column = registers[outputs[i]], columns[i]
+        for row in each(len(y)):
+            # An undefined slope is 0, as in Model.columns.
+            value = values[row] - y[row] if i == last else where(values[row] == values[row], values[row], 0.0)
+            column[row] = value * scales[i] * roots[row]
         for j in range(i + 1):
-            normal[i, j] = normal[j, i] = np.sum(columns[i] * columns[j])
+            other, total = columns[j], 0.0
+            for row in each(len(y)):
+                total += np.sum(column[row] * other[row])
+            found[0, i, j] = found[0, j, i] = total
