@@ -72,7 +72,8 @@ def cases():
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "points.csv")
         pl.DataFrame(sets[0], ["x", "y"]).write_csv(path, float_precision=4)
-        script = f"import circle_fit, numpy; circle_fit.standardLSQ(numpy.loadtxt({str(path)!r}, delimiter=',', skiprows=1))"
+        read = f"numpy.loadtxt({str(path)!r}, delimiter=',', skiprows=1)"
+        script = f"import circle_fit, numpy; circle_fit.standardLSQ({read})"
         yield Case(
             "kaiki shape circle, 50 rows",
             python("-m", "kaiki", "shape", "circle", path),

@@ -85,7 +85,7 @@ def _collect(fitted: Fitted, placed: Placed, view: View) -> tuple[density.Cloud,
 
 
 def _drawn(outline: Floats, view: View, role: Role = "fit") -> Layer:
-    shown, label = np.moveaxis(view(outline), 0, -1), Message("pictures.fit") if role == "fit" else ""
+    shown, label = np.moveaxis(view(outline), 0, -1), Message("shapes.fit") if role == "fit" else ""
     return Line(shown, role, label) if shown.ndim == 2 else Surface(shown, role, label)
 
 
@@ -102,7 +102,7 @@ def _flat_panel(fitted: Fitted, placed: Placed, heading: Inline) -> Panel:
         tube = np.column_stack([np.cos(turn), np.sin(turn)]) * fitted.form.highest[0] * placed.scale
         layers = [
             *seen.layers(),
-            Points(np.zeros((1, 2)), "fit", Message("pictures.fit")),
+            Points(np.zeros((1, 2)), "fit", Message("shapes.fit")),
             Line(tube, "guide"),
         ]
         return Panel([second, distance], layers, heading, equal=True)

@@ -36,6 +36,8 @@ MESSAGES = {
     # Notices
     "columns_chosen": "The coordinates are {names}. Not used: {others}. To choose others, give --columns.",
     "no_freedom": "These points are only just enough to determine the {shape}, so they say nothing about its errors.",
+    "minority": "Fewer than half of the points lie on this {shape}, so there may be others that fit as well. Check it in a plot.",
+    "other_cylinder": "A cylinder about quite another axis fits these points about as well, as happens with the corners of a box. Measure more points around the axis.",
     "size_uncertain": "The points cover too little of the {shape} for their scatter, so its size is not determined: the interval includes 0, and the true size may be far larger.",
     "no_nearest_ellipse": "No ellipse is nearest to these points: ever longer ones come nearer, towards a parabola. The algebraic ellipse is given instead, and its size and standard errors mean little.",
     # Refusals
@@ -56,6 +58,7 @@ MESSAGES = {
     "choose_columns": "The {shape} takes {needed} columns of coordinates. Choose them from {names}. For example: {command}",
     "choose_array_columns": 'The {shape} takes {needed} columns of coordinates, but the data has {count}: {names}. Give one row for each point (you may need to transpose), or choose, as in columns="{example}".',
     # Pictures
+    "fit": "Fit",
     "outlier": "Outlier",
     "row": "Row",
     "distance": "Distance",

@@ -36,6 +36,8 @@ MESSAGES = {
     # Notices
     "columns_chosen": "{names} を座標として使いました（使っていない列: {others}）。ほかの列を使うには --columns を指定してください。",
     "no_freedom": "{shape}がちょうど決まるだけの点しかないため、誤差は見積もれません。",
+    "minority": "この{shape}の上にある点は半数に満たないため、同じようにあてはまる{shape}がほかにもあるかもしれません。図で確認してください。",
+    "other_cylinder": "軸の向きがまったく異なる円筒も、同じ程度にあてはまります（点が直方体の頂点のように並ぶときに起こります）。周方向の測定点を増やしてください。",
     "size_uncertain": "ばらつきに比べて点の範囲が狭いため、{shape}の大きさが定まりません。信頼区間は 0 を含み、実際にはずっと大きい可能性もあります。",
     "no_nearest_ellipse": "楕円を細長くして放物線に近づけるほど距離が小さくなるため、最も近い楕円は存在しません。代わりに代数的にあてはめた楕円を示しますが、その大きさと標準誤差はあてになりません。",
     # Refusals
@@ -56,6 +58,7 @@ MESSAGES = {
     "choose_columns": "{shape}には座標が {needed} 列必要です。{names} の中から選んでください。例: {command}",
     "choose_array_columns": '{shape}には座標が {needed} 列必要ですが、{count} 列あります（{names}）。1 行に 1 点を並べるか（転置が必要かもしれません）、columns="{example}" のように選んでください。',
     # Pictures
+    "fit": "あてはめた図形",
     "outlier": "外れ値",
     "row": "行",
     "distance": "距離",

@@ -23,7 +23,6 @@ class Units(NamedTuple):
     base: Floats
     """Shaped (dimension, sets)."""
     scale: Floats
-    """Powers of two."""
 
     def take(self, sets: Any) -> "Units":
         return Units(self.base[:, sets], self.scale[sets])

@@ -13,11 +13,12 @@ from kaiki.models.geometry.spread import Spread
 from kaiki.models.geometry.starts import starts
 from kaiki.models.geometry.surfaces import DISTANCE, OVAL, TURN_U, TURN_V, TURN_W, ellipse_axes
 from kaiki.numeric.iteration import CONVERGED, EPSILON, Outcome, minimise
-from kaiki.numeric.lanes import Floats, Integers
+from kaiki.numeric.lanes import Floats
 
 _TRIAL_POINTS = 500
 _TRIAL_STEPS = 40
 _MOST_STEPS = 1000
+_SAME_AXIS = np.cos(np.radians(15))
 _LONGEST_ELLIPSE = 1e5  # times the points' extent: beyond it, the ellipse is on its way to a parabola
 
 
@@ -30,7 +31,8 @@ class Estimate(NamedTuple):
     rss: Floats
     """A column a surface."""
     converged: Floats
-    steps: Integers
+    rivalled: Floats
+    """A cylinder about quite another axis fits about as well."""
 
 
 def flat_estimate(shape: Shape, spread: Spread) -> Estimate:
@@ -40,21 +42,21 @@ def flat_estimate(shape: Shape, spread: Spread) -> Estimate:
     levers = {TURN_U: sums[1], TURN_V: sums[0], TURN_W: sums[0]}
     diagonal = np.column_stack([levers.get(freedom, spread.weight) for freedom in shape.free])
     normal = diagonal[..., None] * np.eye(len(shape.free))
-    return Estimate(spread.poses, normal, sums[shape.span :].T, np.ones(count, bool), np.zeros(count, int))
+    return Estimate(spread.poses, normal, sums[shape.span :].T, np.ones(count, bool), np.zeros(count, bool))
 
 
-def estimate(shape: Shape, cloud: Cloud, spread: Spread, hint: Floats | None = None) -> Estimate:
-    """Iterates from the best of the closed-form starts, or else from `hint`."""
-    if shape.flat:
-        return flat_estimate(shape, spread)
-    rivals = starts(shape, cloud, spread) if hint is None else hint[:, None]
-    start = rivals[:, 0] if rivals.shape[1] == 1 else _best_rival(shape, cloud, spread, rivals)
+def estimate(shape: Shape, cloud: Cloud, spread: Spread) -> Estimate:
+    """Iterates from the best of the closed-form starts."""
+    rivals = starts(shape, cloud, spread)
+    start, rivalled = rivals[:, 0], np.zeros(len(rivals), bool)
+    if rivals.shape[1] > 1:
+        start, rivalled = _best_rival(shape, cloud, spread, rivals)
     outcome = refine(shape, cloud, start, spread.weight)
     poses, rss = outcome.parameters, outcome.rss[:, None]
     if len(shape.surfaces) > 1:
         rss = np.hstack([cloud.products(surface, poses, [DISTANCE])[:, 0] for surface in shape.surfaces])
     converged = (outcome.status == CONVERGED) & _bounded(shape, poses)
-    return Estimate(poses, outcome.normal[:, :-1, :-1], rss, converged, outcome.steps)
+    return Estimate(poses, outcome.normal[:, :-1, :-1], rss, converged, rivalled)
 
 
 def distances(shape: Shape, cloud: Cloud, poses: Floats) -> tuple[Floats, Floats]:
@@ -73,7 +75,7 @@ def distances(shape: Shape, cloud: Cloud, poses: Floats) -> tuple[Floats, Floats
 
 def unrefined(shape: Shape, cloud: Cloud, poses: Floats) -> Estimate:
     found = linearise(shape, cloud, poses)
-    return Estimate(poses, found[:, :-1, :-1], found[:, -1:, -1], np.ones(len(poses), bool), 0 * cloud.sizes)
+    return Estimate(poses, found[:, :-1, :-1], found[:, -1:, -1], np.ones(len(poses), bool), cloud.sizes < 0)
 
 
 def refine(shape: Shape, cloud: Cloud, poses: Floats, weight: Floats, limit: int = _MOST_STEPS) -> Outcome:
@@ -92,7 +94,7 @@ def linearise(shape: Shape, cloud: Cloud, poses: Floats) -> Floats:
     return sum(others, first)
 
 
-def _best_rival(shape: Shape, cloud: Cloud, spread: Spread, rivals: Floats) -> Floats:
+def _best_rival(shape: Shape, cloud: Cloud, spread: Spread, rivals: Floats) -> tuple[Floats, Floats]:
     count, each = rivals.shape[:2]
     owners = np.arange(count).repeat(each)
     sample = cloud.thinned(_TRIAL_POINTS).select(owners)
@@ -101,7 +103,12 @@ def _best_rival(shape: Shape, cloud: Cloud, spread: Spread, rivals: Floats) -> F
     ).parameters
     # Judged on all the points, since a sample may lack the few that tell the rivals apart.
     rss = cloud.select(owners).products(shape.surfaces[0], poses, [DISTANCE]).reshape(count, each)
-    return poses.reshape(rivals.shape)[np.arange(count), np.nan_to_num(rss, nan=np.inf).argmin(axis=1)]
+    winners = np.arange(count), np.nan_to_num(rss, nan=np.inf).argmin(axis=1)
+    poses = poses.reshape(rivals.shape)
+    askew = abs(np.einsum("mri,mi->mr", poses[..., 9:12], poses[winners][:, 9:12])) < _SAME_AXIS
+    # The factor is about what an F test allows at 1%, whatever the degrees of freedom.
+    close = (rss[winners] + 1e-28 * spread.weight) * np.exp(8 / np.maximum(cloud.sizes - len(shape.free), 1))
+    return poses[winners], (askew & (rss <= close[:, None])).any(axis=1)
 
 
 def _bounded(shape: Shape, poses: Floats) -> Floats | bool:

@@ -58,7 +58,7 @@ class Fits(NamedTuple):
     rss: Floats
     """In the sets' own units."""
     readings: dict[str, Reading]
-    steps: Integers
+    rivalled: Floats
     unbounded: Floats
     """No ellipse is nearest, since ever longer ones come nearer. The direct fit stands in."""
 
@@ -70,7 +70,7 @@ class Fits(NamedTuple):
             self.poses[sets],
             self.rss[sets],
             readings,
-            self.steps[sets],
+            self.rivalled[sets],
             self.unbounded[sets],
         )
 
@@ -163,14 +163,14 @@ class _Judge:
         rss = self.without_noise(found.rss.T)
         sd = self.residual_sd(rss).repeat(shape.freedoms, axis=0)
         readings = read(shape, spread.units, found.poses, inverse * sd * sd[:, None], parts(spread.poses)[0])
-        return self.fits(found.poses, rss.sum(axis=0), readings)._replace(steps=found.steps)
+        return self.fits(found.poses, rss.sum(axis=0), readings)._replace(rivalled=found.rivalled)
 
     def fits(self, poses: Floats, rss: Floats, readings: dict[str, Reading]) -> Fits:
         failed = self.status != OK
         for array in (poses, rss, *(array for reading in readings.values() for array in reading)):
             array[failed] = np.nan
         return Fits(
-            self.status, self.n, self.df, self.spread, poses, rss, readings, 0 * self.n, failed & False
+            self.status, self.n, self.df, self.spread, poses, rss, readings, *np.zeros((2, len(rss)), bool)
         )
 
 

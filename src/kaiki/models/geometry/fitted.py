@@ -155,15 +155,21 @@ class Fitted(NamedTuple):
     def doubts(self) -> dict[Message, Floats]:
         """What some of the shapes can't be trusted for, with a mask of those sets."""
         fits, shape = self.fits, noun(self.request.shape.name)
-        exact = (fits.df == 0) & (fits.status == OK) & (not self.request.known_sigma)
+        exact = (fits.df == 0) & (not self.request.known_sigma)
         doubts = {
             Message("shapes.no_nearest_ellipse"): fits.unbounded,
+            Message("shapes.other_cylinder"): fits.rivalled,
             Message("shapes.no_freedom", shape=shape): exact,
         }
+        if self.outliers and self.request.threshold is None:
+            minority = np.diff(self.outliers.ends) > 1.2 * self.form.count
+            doubts[Message("shapes.minority", shape=shape)] = minority
         if sizes := fits.readings.get("radius") or fits.readings.get("semi_axes"):
             vague = np.atleast_2d(self.critical() * sizes.std_error.T >= sizes.value.T).any(axis=0)
             doubts[Message("shapes.size_uncertain", shape=shape)] = vague & ~fits.unbounded
-        return {message: sets for message, sets in doubts.items() if sets.any()}
+        return {
+            message: mask for message, sets in doubts.items() if (mask := sets & (fits.status == OK)).any()
+        }
 
 
 def fit_shapes(request: Request, source: Source) -> Fitted:

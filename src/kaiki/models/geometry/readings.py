@@ -39,8 +39,8 @@ def read(
     radius = gauge.length(abs(1 / bend), {BEND_A: bend**-2})
     slopes = {BEND_A: np.array([zero, bend**-2, zero])}
     if shape.name == "cylinder":
-        height = np.einsum("im,im->m", gauge.axes[2], centroid - gauge.origin)
-        point = gauge.place(np.array([zero, -1 / bend, height]), slopes, sliding=True)
+        middle = np.einsum("ijm,jm->im", gauge.axes, centroid - gauge.origin)
+        point = gauge.place(np.array([zero, -1 / bend, middle[2]]), slopes, beside=middle)
         return {"point": point, "direction": gauge.axis(2), "radius": radius}
     readings = {"center": gauge.place(np.array([zero, -1 / bend, zero]), slopes), "radius": radius}
     return readings | {"normal": gauge.axis(2)} if len(shape.surfaces) > 1 else readings
@@ -71,17 +71,19 @@ class _Gauge:
         self.shape, self.units, self.covariance = shape, units, covariance
         self.origin, self.axes, self.bends = map(np.ascontiguousarray, parts(poses))
 
-    def place(self, at: Floats, slopes: dict[int, Floats], sliding: bool = False) -> Reading:
-        """With `sliding`, the point may lie anywhere along w, so that way it has no error."""
+    def place(self, at: Floats, slopes: dict[int, Floats], beside: Floats | None = None) -> Reading:
+        """With `beside`, the point slides along w to stay level with that fixed one."""
         slopes = slopes | _turning(at) | {SHIFT_U + k: np.eye(3)[k, :, None] + 0 * at for k in range(3)}
-        error = self._vector_error(slopes, 2 if sliding else 3)
+        for turn, slope in _turning(at - beside).items() if beside is not None else ():
+            slopes[turn][2] = slope[2]
+        error = self._vector_error(slopes)
         local = (self.origin + np.einsum("im,ijm->jm", at, self.axes))[: self.shape.dimension]
         scale = self.units.scale
         return Reading(snapped(self.units.base + local * scale, scale).T, (error * scale).T)
 
     def axis(self, which: int) -> Reading:
         vector = self.axes[which, : self.shape.dimension]
-        error = self._vector_error(_turning(np.eye(3)[which, :, None] + 0 * self.origin), 3)
+        error = self._vector_error(_turning(np.eye(3)[which, :, None] + 0 * self.origin))
         return Reading(snapped(vector * signs(vector), 1.0).T, error.T)
 
     def length(self, value: Floats, slopes: dict[int, Floats]) -> Reading:
@@ -91,10 +93,10 @@ class _Gauge:
         used = [(k, slopes[freedom]) for k, freedom in enumerate(self.shape.free) if freedom in slopes]
         return np.sqrt(abs(sum(a * self.covariance[i, j] * b for i, a in used for j, b in used)))
 
-    def _vector_error(self, slopes: dict[int, Floats], counted: int) -> Floats:
-        axes = self.axes[:counted, : self.shape.dimension]
+    def _vector_error(self, slopes: dict[int, Floats]) -> Floats:
+        axes = self.axes[:, : self.shape.dimension]
         free = [freedom for freedom in self.shape.free if freedom in slopes]
-        return self.error({k: np.einsum("im,ijm->jm", slopes[k][:counted], axes) for k in free})
+        return self.error({k: np.einsum("im,ijm->jm", slopes[k], axes) for k in free})
 
 
 def _turning(vector: Floats) -> dict[int, Floats]:

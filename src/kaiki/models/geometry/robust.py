@@ -6,11 +6,12 @@ are refitted to that half, and the winner then takes in every point that its own
 
 import math
 from collections.abc import Callable, Sequence
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
 
-from kaiki.models.geometry.cloud import Cloud, Units, gather, power_of_two
+from kaiki.models.geometry.cloud import Cloud, Units, gather
 from kaiki.models.geometry.estimate import distances, refine
 from kaiki.models.geometry.shapes import Shape
 from kaiki.models.geometry.spread import spread_of
@@ -52,7 +53,9 @@ def find_inliers(
     drawn = [column.take(rows) for column in columns]
     values = np.array([column.floats() for column in drawn])
     middle = np.quantile(values, 0.5, axis=1, method="lower", keepdims=True)
-    units = Units(middle, power_of_two(np.quantile(abs(values - middle).max(axis=0), [0.75])))
+    reaches = abs(values - middle).max(axis=0)
+    extent = np.quantile(reaches, 0.5, method="lower") or reaches.max() or 1.0
+    units = Units(middle, np.array([extent]))
     sample = gather(
         drawn, None if weights is None or repeats else weights[rows], np.array([len(rows)]), units
     )
@@ -62,6 +65,8 @@ def find_inliers(
         found = search.unaided(max(4 * rounding, 1e-12, 1.5 * _last_digit(values, units) / units.scale[0]))
     else:
         found = search.within(threshold / units.scale[0])
+    if np.isnan(found.pose).any():  # nothing fits, and the fit of all the points will say why
+        return found._replace(inliers=np.ones(count, bool), cutoff=math.nan)
     if count > len(rows) or repeats:
         whole = _Search(
             shape, gather(columns, weights, np.array([count]), units), search.weighed and not repeats
@@ -86,6 +91,11 @@ def _last_digit(values: Floats, units: Units) -> float:
     return 0.0
 
 
+def _unless_remote(poses: Floats) -> Floats:
+    """Seen from a wild value such as 1e30, all other points round to one, and would seem to fit exactly."""
+    return np.where(abs(poses[:, :3]).max(axis=1, keepdims=True) < 1e8, poses, np.nan)
+
+
 class _Search:
     """Works on a cloud of one set."""
 
@@ -100,13 +110,13 @@ class _Search:
         """`finest` is the distance below which the coordinates can't tell."""
         poses = self._draw(_SHARES[0])
         best = self._grow(_SHARES[0], poses, finest)
-        if self.count < _FEW * self.shape.fewest:
+        if self.distinct.sum() < _FEW * self.shape.fewest:
             # Half of a few points can fit closely by chance, so larger shares compete.
             rivals = [best, *(self._grow(share, poses, finest) for share in _LARGER_SHARES)]
             return min(rivals, key=lambda found: self._chance(found, finest))
         for share in _SHARES[1:]:
             # A band this wide is no surface. The shape may hold less than half, as a box's face does.
-            if not best.cutoff < _WIDE * self.typical:
+            if not best.cutoff < _WIDE * self.typical and share * self.count >= _FEW * self.shape.fewest:
                 found = self._grow(share, self._draw(share), finest)
                 best = found if found.cutoff < best.cutoff / 4 else best
         return best
@@ -148,16 +158,33 @@ class _Search:
         pose = self._trimmed(share, poses)
         gaps = self.gaps(pose)
         core = gaps <= np.sort(gaps)[self._kept(share, self.count) - 1]
-        return self.settle(pose, core, lambda *seen: max(self._cutoff(*seen), finest * self.typical))
+        found = Consensus(core, math.nan, pose)
+        # A band that is still growing would take its own tails for a crowd of outliers.
+        for grown in (False, True):
+            rule = partial(self._cutoff, least=finest * self.typical, heed_crowd=grown)
+            found = self.settle(found.pose, found.inliers, rule)
+        return found
 
     def _chance(self, found: Consensus, finest: float) -> float:
         """The logarithm of how often so many scattered points would lie so near a shape."""
-        gaps = self.gaps(found.pose)[found.inliers] / self.typical
-        df = len(gaps) - self.shape.freedoms
+        df, sd = self._scatter(self.gaps(found.pose)[found.inliers] / self.typical, found.inliers)
         if df < 1:
             return math.inf
-        sd = max(math.sqrt(gaps @ gaps / df), finest / 4)
-        return math.log(math.comb(self.count, len(gaps))) + df * math.log(2 * sd)
+        choices = math.comb(self.distinct.sum(), df + self.shape.freedoms)
+        return math.log(choices) + df * math.log(max(3 * sd, finest))
+
+    def _scatter(self, inside: Floats, inliers: Floats) -> tuple[int, float]:
+        """The inliers' degrees of freedom, to which a repeated point adds nothing, and their SD."""
+        count = int(np.count_nonzero(inliers & self.distinct))
+        df = count - self.shape.freedoms
+        return df, math.sqrt(inside @ inside / len(inside) * count / df) if df > 0 else math.inf
+
+    @cached_property
+    def distinct(self) -> Floats:
+        """A mask of one of each set of equal points."""
+        points = self.cloud.coordinates[:, : self.count]
+        order = np.lexsort(points)
+        return np.r_[True, np.diff(points[:, order]).any(axis=0)][order.argsort()]
 
     def _draw(self, share: float) -> Floats:
         """Shapes through so many random subsets that some are all but sure to hold only inliers."""
@@ -166,7 +193,7 @@ class _Search:
         decks = np.tile(np.arange(self.count), (-(-draws // (self.count // size)), 1))
         hands = self.random.permuted(decks, axis=1)[:, : self.count // size * size].reshape(-1, size)[:draws]
         subsets = self._subsets(hands)
-        return starts(self.shape, subsets, spread_of(subsets))[:, 0]
+        return _unless_remote(starts(self.shape, subsets, spread_of(subsets))[:, 0])
 
     def _rough_gaps(self, poses: Floats) -> Floats:
         """From each pose (down) to some of the points (across): too many small jobs for a kernel."""
@@ -208,21 +235,21 @@ class _Search:
 
     def _refit(self, cloud: Cloud, poses: Floats) -> Floats:
         if self.shape.flat:
-            return spread_of(cloud).poses
+            return _unless_remote(spread_of(cloud).poses)
         return refine(self.shape, cloud, poses, cloud.sizes, limit=10).parameters
 
-    def _cutoff(self, gaps: Floats, inliers: Floats) -> float:
+    def _cutoff(self, gaps: Floats, inliers: Floats, least: float, heed_crowd: bool) -> float:
         """So wide that clean data seldom loses a point, but not beyond where outliers become the commoner."""
         inside = gaps[inliers]
-        df = len(inside) - self.shape.freedoms
+        df, sd = self._scatter(inside, inliers)
         if df < 1:
             return math.inf
         # The median resists the outliers that lie within the band, but is too rough for a few points.
         rough = _MEDIAN_TO_SD * float(np.median(inside)) * (1 + 5 / math.sqrt(df))
-        sd = min(math.sqrt(inside @ inside / df), rough)
+        sd = min(sd, rough)
         reach = t_critical(1 - max(0.01 / self.count, 1e-4), df)
         crowd = np.count_nonzero((gaps > reach * sd) & (gaps <= 2 * reach * sd))
-        if crowd >= _CROWD:
+        if heed_crowd and crowd >= _CROWD:
             odds = len(inside) * math.sqrt(2 / math.pi) / (crowd / reach)
             reach = min(reach, max(math.sqrt(2 * math.log(max(odds, 1))), _LEAST_REACH))
-        return reach * sd
+        return max(reach * sd, least)

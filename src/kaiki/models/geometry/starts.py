@@ -34,8 +34,9 @@ def starts(shape: Shape, cloud: Cloud, spread: Spread) -> Floats:
     round_start = round_pose(spread.poses, means[-1], equation + misfit * _LOPSIDED[: len(equation)])
     if shape.name != "ellipse":
         return round_start[:, None]
+    direct = direct_ellipses(cloud, spread)
     round_start[:, 14] = round_start[:, 12]
-    return np.stack([direct_ellipses(cloud, spread), round_start], axis=1)
+    return np.stack([direct, np.where(np.isnan(direct), np.nan, round_start)], axis=1)
 
 
 def _taubin(mean_square: Floats, covariances: Floats) -> tuple[Floats, Floats]:
@@ -80,6 +81,7 @@ def direct_ellipses(cloud: Cloud, spread: Spread) -> Floats:
     covariances /= sizes * sizes[:, None]
     cross = covariances[:2, 2:]
     values, vectors = eigen(covariances[2:, 2:] - np.einsum("kim,kjm->ijm", cross, cross))
+    values[:, values[1] < 1e-13] = np.nan  # a whole family of conics passes through these points
     a, b, c = basis = vectors.transpose(1, 0, 2) / np.sqrt(values.clip(1e-15))
     best = eigen(2.0 * (a[:, None] * c + c[:, None] * a) - b[:, None] * b)[1][0]
     second = np.einsum("ijm,jm->im", basis, best)
