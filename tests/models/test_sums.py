@@ -67,3 +67,16 @@ def test_the_sums_of_a_perfect_fit_may_carry_rounding():
 def test_impossible_sums_are_refused(change, words):
     with pytest.raises(kaiki.KaikiError, match=words):
         kaiki.fit_sums(**FOOD | change)
+
+
+@pytest.mark.parametrize("syy", [None, 25000.5])
+def test_a_saved_line_knows_just_what_the_sums_said(syy, tmp_path):
+    fit = kaiki.fit_sums(**FOOD, syy=syy, x_name="income")
+    fit.save(tmp_path / "line.json")
+    assert kaiki.load(tmp_path / "line.json").to_dict() == fit.to_dict()
+
+
+@pytest.mark.parametrize("syy", [None, 25000])
+def test_the_mean_of_y_inverts_to_the_mean_of_x(syy):
+    (inversion,) = kaiki.fit_sums(**FOOD, syy=syy, invert=[203]).to_dict()["inversions"]
+    assert inversion["x"] == pytest.approx(695) and (inversion["low"] is None) == (syy is None)

@@ -26,6 +26,7 @@ def fit_sums(
     y_name: str = "y",
     level: float = 0.95,
     predict: Any = None,
+    invert: Any = None,
 ) -> LineFromSums:
     """The least-squares line from n, the means, sxx = Σ(x − x̄)² and sxy = Σ(x − x̄)(y − ȳ).
 
@@ -35,4 +36,4 @@ def fit_sums(
     given = {"n": n, "mean_x": mean_x, "mean_y": mean_y, "sum_x": sum_x, "sum_y": sum_y}
     given |= {"sxx": sxx, "sxy": sxy, "syy": syy, "sum_xx": sum_xx, "sum_xy": sum_xy, "sum_yy": sum_yy}
     x, y = distinct([str(x_name), str(y_name)])
-    return LineFromSums(SumsFit(given, (x, y), checked_level(level)), Questions(predict))
+    return LineFromSums(SumsFit(given, (x, y), checked_level(level)), Questions(predict, invert=invert))

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 import kaiki
-from kaiki.cli.options import kaiki_command, level_option, repeated
+from kaiki.cli.options import kaiki_command, level_option, repeated, save_model, save_option
 from kaiki.cli.output import Outputs, emit, output_options
 
 
@@ -25,7 +25,11 @@ from kaiki.cli.output import Outputs, emit, output_options
 @click.option("--y-name", default="y", metavar="NAME", help="What to call y.")
 @level_option
 @repeated("--predict", metavar="X", help="Predict y here.")
+@repeated("--invert", metavar="Y", help="Find the x that gives this y.")
+@save_option
 @output_options
-def command(outputs: Outputs, **options: Any) -> None:
+def command(save: str | None, outputs: Outputs, **options: Any) -> None:
     """Fit a line from n, means and sums alone."""
-    emit(kaiki.fit_sums(**options), outputs)
+    result = kaiki.fit_sums(**options)
+    save_model(result, save)
+    emit(result, outputs)

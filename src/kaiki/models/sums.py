@@ -23,7 +23,9 @@ from kaiki.tables.spelling import read_number
 
 ALTERNATIVES = {"mean_x": "sum_x", "mean_y": "sum_y", "sxx": "sum_xx", "sxy": "sum_xy", "syy": "sum_yy"}
 """Each centred quantity, and the raw sum that may be given in its place."""
+GIVEN = ("n", *ALTERNATIVES, *ALTERNATIVES.values())
 
+_LARGEST = Fraction(10**300)
 _ROUNDING = Fraction(1, 10**14)  # of sums that a program worked out in floats
 
 
@@ -52,7 +54,7 @@ def _number(name: str, value: Any) -> Fraction:
     else:
         text = read_number(str(value), ".")
         value = Fraction(text) if text and Decimal(text).is_finite() else None
-    if value is None or not (value == 0 or 1e-300 < abs(value) < 1e300):
+    if value is None or not (value == 0 or 1 / _LARGEST < abs(value) < _LARGEST):
         raise UsageError("sums.not_a_number", name=name)
     return value
 
@@ -86,7 +88,7 @@ def _possible(sums: PairSums) -> PairSums:
     n, _, _, sxx, sxy, syy = sums
     for symbol, squares in (("x", sxx), ("y", syy)):
         if squares is not None and squares < 0:
-            raise FitError("sums.negative_squares", v=symbol, value=float(max(squares, -1e308)))
+            raise FitError("sums.negative_squares", v=symbol, value=float(max(squares, -_LARGEST)))
     if not sxx:
         raise FitError("sums.constant_x")
     if syy is None:
@@ -106,7 +108,7 @@ def _moments(sums: PairSums, model: LinearModel) -> Moments:
     origins = np.array([float(mean_x), float(mean_y)])
     dx, dy = mean_x - Fraction(origins[0]), mean_y - Fraction(origins[1])
     spread = np.array(
-        [float(min(root(squares / n) + abs(d), 1e300)) for squares, d in ((sxx, dx), (syy, dy))]
+        [float(min(root(squares / n) + abs(d), _LARGEST)) for squares, d in ((sxx, dx), (syy, dy))]
     )
     basis = model.design.basis
     exponents = exponents_for(basis, np.array([-spread, spread]), np.zeros(2))

@@ -65,7 +65,9 @@ def _new_axes(panels: Sequence[Panel]) -> list[Any]:
     picture = Picture(size, layout="constrained")
     targets = []
     for position, panel in enumerate(panels, 1):
-        ax = picture.add_subplot(down, across, position, projection="3d" if len(panel.axes) == 3 else None)
+        ax: Any = picture.add_subplot(
+            down, across, position, projection="3d" if len(panel.axes) == 3 else None
+        )
         if len(panel.axes) == 2:
             ax.spines[["top", "right"]].set_visible(False)
             ax.grid(color="#ebebeb", linewidth=0.7)

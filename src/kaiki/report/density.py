@@ -67,7 +67,7 @@ class Cloud:
         cells = np.zeros(len(rows), np.int64)
         for axis, size, first, count in zip(axes, *self._grid()):
             cells = cells * count + (np.floor(axis / size) - first).astype(np.int64)
-        totals = np.bincount(cells, counts)
+        totals = np.bincount(cells, counts).astype(np.float64)
         examples = np.empty(len(totals), np.int64)
         examples[cells] = np.arange(len(cells))
         kept = examples[totals > 0]

@@ -135,9 +135,11 @@ def _scores(description: Description) -> Document:
         return [part.positions(), part.group_numbers(), *(c.floats() for c in part.columns), *scores]
 
     def cells(row: int, group: int, *numbers: float) -> Iterator[Inline]:
-        yield from (row + 1, *map(str, description.keys[group]))
+        yield row + 1
+        yield from map(str, description.keys[group])
         for value, z in zip(numbers, numbers[len(description.names) :]):
-            yield from [""] * 3 if np.isnan(value) else [value, Number(z, 4), Number(hensachi(z), 4)]
+            own: list[Inline] = [value, Number(z, 4), Number(hensachi(z), 4)]
+            yield from ("" if np.isnan(value) else cell for cell in own)
 
     rows = ends(starmap(columns, description.standard_scores()), _MOST_SCORES)
     header: list[Inline] = [Message("describe.row"), *description.request.by]

@@ -91,7 +91,7 @@ def _centring_steps(fit: SumsFit) -> Document:
         if raw in fit.given and centred.startswith("mean"):
             steps.append(mean_step(raw[-1], sums.n, means[raw[-1]], UNWEIGHTED))
         elif raw in fit.given:
-            u, v = raw[-2:]
+            u, v = raw[-2], raw[-1]
             product, numbers = (rf"\bar{{{u}}}^2", "#u^2") if u == v else (r"\bar x \bar y", r"#u \times #v")
             slots = {"raw": Number(fit.given[raw], 15), "N": sums.n, "u": means[u], "v": means[v]}
             formula = rf"{_SYMBOLS[centred]} = {_SYMBOLS[raw]} - n \, {product}"

@@ -38,7 +38,7 @@ class NormalEquations:
         self.places = np.flatnonzero(fit.solution.variances).tolist()
         self.unknowns = [Math("b_{#j}", j=place) for place in self.places]
         cells = dict.fromkeys(self.columns[place].cell for place in self.places if self.columns[place].cell)
-        self.dummies = {cell: Math("d_{#k}", k=k) for k, cell in enumerate(cells, 1)}
+        self.dummies: dict[Any, Math] = {cell: Math("d_{#k}", k=k) for k, cell in enumerate(cells, 1)}
         count = len(fit.design.variables) - 1
         self.variables = [Math("x") if count == 1 else Math("x_{#k}", k=k + 1) for k in range(count)] + [
             Math("y")
@@ -72,7 +72,7 @@ class NormalEquations:
             for symbol, tree in zip(self.variables, design.variables)
         ]
         for cell, symbol in self.dummies.items():
-            levels = [f"{design.categories[k]} = {level}" for k, level in cell]  # type: ignore[misc]
+            levels = [f"{design.categories[k]} = {level}" for k, level in cell]
             meanings.append((symbol, Message("working.dummy", levels=levels)))
         shown = abridged(len(meanings), meanings.__getitem__)
         left_out = [name for name, value in zip(self.fit.names, self.fit.coefficients) if math.isnan(value)]

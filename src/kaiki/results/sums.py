@@ -1,19 +1,22 @@
 """The result of a line fitted from its sums."""
 
 from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING
+from fractions import Fraction
+from typing import TYPE_CHECKING, Any, Self
 
-from kaiki.models.sums import SumsFit
+from kaiki.models.sums import GIVEN, SumsFit
 from kaiki.report.document import Document
 from kaiki.report.sums import sums_figure, sums_summary, sums_working
 from kaiki.results.linear import Fit
 
 if TYPE_CHECKING:
+    from kaiki.models.saving import Fields
     from kaiki.report.figure import Figure
 
 
 class LineFromSums(Fit):
     record: SumsFit
+    saved_as = "sums"
 
     @property
     def r(self) -> float:
@@ -31,3 +34,12 @@ class LineFromSums(Fit):
 
     def figures(self) -> Mapping[str, Callable[[], "Figure"]]:
         return {"fit": lambda: sums_figure(self.record)}
+
+    def encode(self) -> dict[str, Any]:
+        return {"given": {name: value.as_integer_ratio() for name, value in self.record.given.items()}}
+
+    @classmethod
+    def decode(cls, saved: "Fields") -> Self:
+        ratios, (x, y) = saved.part("given"), saved.listed("columns", str)
+        given = {name: Fraction(*ratios.listed(name, int)) for name in GIVEN if name in ratios.values}
+        return cls(SumsFit(given, (x, y), saved.level()))

@@ -1,5 +1,6 @@
 """From a table to its Description: chooses the columns, reads the rows once, and summarises each group."""
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
@@ -19,7 +20,7 @@ from kaiki.numeric.lanes import Integers
 from kaiki.numeric.numbers import Numbers
 from kaiki.tables.combine import recode
 from kaiki.tables.memory import MemoryTable
-from kaiki.tables.table import Batch, Table
+from kaiki.tables.table import Batch, Labels, Table
 
 MOST_COLUMNS = 2500
 _MOST_COUNTED = 2**53
@@ -34,7 +35,9 @@ def describe_table(
         raise UsageError("describe.already_classes", column=names[min(reader.classes)])
     keys, parts = list(reader.numbers) or [()], reader.spool
     try:
-        groups = each_group(parts, reader.sizes, len(names) + 1) if request.by else [parts]
+        groups = (
+            each_group(parts, np.array([*reader.sizes.values()]), len(names) + 1) if request.by else [parts]
+        )
         summaries = [summarise(names, group, request.quartiles) for group in groups]
     except Infinite as found:
         row, column = found.args
@@ -97,7 +100,7 @@ class _Reader:
             at: set() for at, name in enumerate(names) if _holds_classes(table, name)
         }
         self.numbers: dict[Any, int] = {}
-        self.sizes: Integers = np.zeros(0, np.int64)
+        self.sizes: Counter[int] = Counter()
         self.spool, self.tally = Spool(spill=not isinstance(table, MemoryTable)), Tally()
         ranges = [names[column] for column in self.classes]
         numbers = [name for name in dict.fromkeys([*names, *counts.columns]) if name not in ranges]
@@ -125,15 +128,18 @@ class _Reader:
         codes = codes if part.counts is None else np.where(np.isnan(part.counts), -1, codes)
         self.tally = self.tally.merge(keyless(batch, codes))
         if keys is not None:
-            sizes = np.bincount(codes[codes >= 0], minlength=len(keys.levels))
-            numbers = [
-                self.numbers.setdefault(key, len(self.numbers)) if size else -1
-                for key, size in zip(keys.levels, sizes)
-            ]
-            part = part._replace(groups=recode(keys, numbers))
-            self.sizes = np.pad(self.sizes, (0, len(self.numbers) - len(self.sizes)))
-            self.sizes[np.compress(sizes, numbers).astype(int)] += sizes[sizes > 0]
+            part = part._replace(groups=self._number_groups(Labels(codes, keys.levels)))
         return part if (codes >= 0).all() else part.take(np.flatnonzero(codes >= 0))
+
+    def _number_groups(self, keys: Labels) -> Integers:
+        """Each row's group. A key gets its number only once it has a row."""
+        sizes = np.bincount(keys.codes[keys.codes >= 0], minlength=len(keys.levels)).tolist()
+        numbers = [-1] * len(sizes)
+        for code, (key, size) in enumerate(zip(keys.levels, sizes)):
+            if size:
+                numbers[code] = self.numbers.setdefault(key, len(self.numbers))
+                self.sizes[numbers[code]] += size
+        return recode(keys, numbers)
 
     def _class_values(self, batch: Batch, column: int) -> Numbers:
         name = self.names[column]

@@ -30,7 +30,8 @@ class Part(NamedTuple):
 
     def take(self, chosen: Integers) -> "Part":
         rows = chosen + self.rows.start if isinstance(self.rows, range) else self.rows[chosen]
-        counts, groups = (None if each is None else each[chosen] for each in (self.counts, self.groups))
+        counts = None if self.counts is None else self.counts[chosen]
+        groups = None if self.groups is None else self.groups[chosen]
         return Part(rows, [column.take(chosen) for column in self.columns], counts, groups)
 
     def complete(self, columns: Sequence[int]) -> tuple[list[Floats], Floats | None]:

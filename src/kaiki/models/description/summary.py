@@ -86,7 +86,7 @@ def summarise(names: Sequence[str], parts: Iterable[Part], quartiles: str) -> Su
     # A later set may hold a column or a pair again, over fewer rows, so the first is written last.
     for columns, moments in reversed(sets.items()):
         statistics, matrices = _read(moments)
-        pairs[:, *np.ix_(columns, columns)] = matrices
+        pairs[np.ix_(range(len(pairs)), columns, columns)] = matrices
         for column, values, low, high in zip(columns, statistics, *moments.ranges.tolist()):
             own[column] = Span(column, low, high, moments.count), values
     counts = [int(n) for n in pairs[0].diagonal()]
@@ -170,7 +170,7 @@ def _sums(parts: Iterable[Part], wanted: list[tuple[int, ...]], regular: bool) -
 
 def _count_blanks(part: Part) -> list[int]:
     blanks = [len(part.rows) - np.count_nonzero(np.isfinite(column.values)) for column in part.columns]
-    for column in np.flatnonzero(blanks):
+    for column in np.flatnonzero(blanks).tolist():
         if (infinite := np.isinf(part.columns[column].values)).any():
             raise Infinite(int(part.rows[infinite.argmax()]), column)
     return [int(count) for count in blanks]
