@@ -147,7 +147,7 @@ def _fit(
 def _table(points: Any) -> Table:
     """The columns of a bare array are called x, y and z."""
     table = read_table(points)
-    bare = isinstance(table, MemoryTable) and not hasattr(points, "keys") and not hasattr(points, "columns")
-    if bare and ",".join(table.names) in ("x1,x2", "x1,x2,x3"):
-        return from_columns(dict(zip("xyz", table.columns.values())))
-    return table
+    if not isinstance(table, MemoryTable) or hasattr(points, "keys") or hasattr(points, "columns"):
+        return table
+    numbered = ",".join(table.names) in ("x1,x2", "x1,x2,x3")
+    return from_columns(dict(zip("xyz", table.columns.values()))) if numbered else table

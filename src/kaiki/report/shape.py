@@ -129,8 +129,8 @@ def equations(fitted: Fitted) -> list[Math]:
         lines.append(write.sphere(found["center"], found["radius"]))
     if "normal" not in found and shape.flat:
         lines.append(Math("#at = #point + t #way", **write.axis(found["point"], found["direction"])))
-    elif "normal" in found and not lines[shape.name == "circle" :]:
-        lines.append(write.plane(found["normal"], found.get("point", found.get("center"))))
+    elif "normal" in found and "coefficients" not in found:
+        lines.append(write.plane(found["normal"], found["point" if shape.flat else "center"]))
     return lines
 
 

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from kaiki.messages import Message
+from kaiki.models.geometry import source
 from kaiki.models.geometry.fitted import Fitted
 from kaiki.models.geometry.placed import Placed
 from kaiki.numeric.lanes import Floats
@@ -29,19 +30,17 @@ def shape_figures(fitted: Fitted) -> dict[str, Callable[[], Figure]]:
 
 
 def fit_figure(fitted: Fitted) -> Figure:
-    return Figure([fit_panel(fitted, "")], title(fitted))
-
-
-def fit_panel(fitted: Fitted, heading: Inline) -> Panel:
     placed = Placed(fitted)
-    inliers, outliers = _collect(fitted, placed, placed.world)
+    inliers, outliers = _sorted(
+        fitted, placed.shape.dimension, lambda points: np.array([each.floats() for each in points.columns])
+    )
     layers = [*inliers.layers(), _drawn(placed.outline(placed.from_world(inliers.at.T)), placed.world)]
     if len(outliers.at):
         layers += outliers.layers("outlier", Message("shapes.outlier"))
     elif len(inliers.at) <= MOST_MARKED:
         feet = placed.world(placed.nearest(placed.from_world(inliers.at.T))[0])
         layers.append(Segments(inliers.at, feet.T))
-    return Panel([Axis(name) for name in fitted.source.labels], layers, heading, equal=True)
+    return Figure([Panel([Axis(name) for name in fitted.source.names], layers, equal=True)], title(fitted))
 
 
 def form_figure(fitted: Fitted) -> Figure:
@@ -60,11 +59,7 @@ def form_figure(fitted: Fitted) -> Figure:
 
 
 def distance_figure(fitted: Fitted) -> Figure:
-    clouds = density.Cloud(), density.Cloud()
-    for points in fitted.replay():
-        rows, distances, outside = points.positions(), fitted.distances(points), fitted.is_outlier(points)
-        for cloud, members in zip(clouds, (~outside, outside)):
-            cloud.add([rows[members] + 1.0, distances[members]], rows[members])
+    clouds = _sorted(fitted, 2, lambda points: np.array([points.positions() + 1, fitted.distances(points)]))
     ends = np.concatenate([cloud.at[:, 0] for cloud in clouds])
     layers = [*clouds[0].layers(), guide((ends.min(), 0), (ends.max(), 0))]
     if len(clouds[1].at):
@@ -74,11 +69,17 @@ def distance_figure(fitted: Fitted) -> Figure:
 
 
 def _collect(fitted: Fitted, placed: Placed, view: View) -> tuple[density.Cloud, density.Cloud]:
-    """The inliers and the outliers, as the view shows them."""
-    size = len(view(np.zeros((3, 1))))
+    return _sorted(fitted, len(view(np.zeros((3, 1)))), lambda points: view(placed.local(points)))
+
+
+def _sorted(
+    fitted: Fitted, size: int, show: Callable[[source.Points], Floats]
+) -> tuple[density.Cloud, density.Cloud]:
+    """The inliers and the outliers, each at the `size` coordinates that `show` gives."""
     clouds = density.Cloud(size), density.Cloud(size)
     for points in fitted.replay():
-        shown, outside = view(placed.local(points)), fitted.is_outlier(points)
+        with np.errstate(all="ignore"):
+            shown, outside = show(points), fitted.is_outlier(points)
         for cloud, members in zip(clouds, (~outside, outside)):
             cloud.add(list(shown[:, members]), points.positions()[members])
     return clouds
@@ -146,7 +147,8 @@ def _round_panel(fitted: Fitted, placed: Placed, factor: int, heading: Inline) -
     if outline.ndim == 2:
         for limit in (fitted.form.lowest[0], fitted.form.highest[0]):
             layers.append(_drawn(outline + factor * limit * placed.nearest(outline)[2], view, "guide"))
-    names = [Message("shapes.from_axis")] * 2 if end_on else fitted.source.labels
+    names = [Message("shapes.magnified_axis", name=name) for name in fitted.source.labels]
+    names = [Message("shapes.from_axis")] * 2 if end_on else names
     heading = Message("shapes.magnified", heading=heading, factor=factor)
     return Panel([Axis(name) for name in names], layers, heading, equal=True)
 

@@ -10,6 +10,7 @@ from kaiki.models.geometry.poses import parts
 from kaiki.models.geometry.readings import signs, snapped
 from kaiki.models.geometry.retrace import as_algebraic, first_steps, fitted_points, normal_equations
 from kaiki.models.geometry.shapes import noun
+from kaiki.models.geometry.source import Points
 from kaiki.report.document import (
     Document,
     Equation,
@@ -19,15 +20,12 @@ from kaiki.report.document import (
     Math,
     Number,
     Paragraph,
-    abridged,
     matrix,
     series,
 )
 from kaiki.report.shape import digits_for, equations, form_label, labels
-from kaiki.report.steps import simplest, step
+from kaiki.report.steps import ends, simplest, step
 from kaiki.report.working_lu import column, lu_steps
-
-_MOST_ROWS, _END_ROWS = 30, 5
 
 
 def shape_working(fitted: Fitted) -> Document:
@@ -150,7 +148,9 @@ def _refinement(fitted: Fitted) -> Document:
     readings, digits = fitted.fits.readings, digits_for(fitted)
     last = np.hstack([reading.value[0] for reading in readings.values()]).tolist(), fitted.quality()["rss"][0]
     path = [*enumerate(first_steps(fitted, points, linear)), (Message("shapes.converged"), last)]
-    rows = [[name, *(Number(value, digits) for value in values), rss] for name, (values, rss) in path]
+    rows: list[Any] = [
+        [name, *(Number(value, digits) for value in values), rss] for name, (values, rss) in path
+    ]
     header = [
         Message("shapes.step"),
         *(label for name in readings for label in labels(fitted, name)),
@@ -180,7 +180,7 @@ def _distances(fitted: Fitted) -> Document:
     rms, weight = quality["rms"][0].item(), fitted.fits.spread.weight[0].item()
     weighted, squares = bool(fitted.source.weighting.kind), rms * rms * weight
     header: list[Inline] = [Message("shapes.row"), *fitted.source.labels, *[Math("w")] * weighted, Math("d")]
-    footer = [Message("working.total"), *[""] * shape.dimension, *[weight] * weighted, "", squares]
+    footer: list[Any] = [Message("working.total"), *[""] * shape.dimension, *[weight] * weighted, "", squares]
     lowest, highest = (
         limit[0].item() * scale * bool(rms) for limit in (fitted.form.lowest, fitted.form.highest)
     )
@@ -220,20 +220,21 @@ _SIGNS = {
 
 
 def _distance_rows(fitted: Fitted, inexact: bool) -> list[Any]:
-    """Only the rows that can be shown are kept, so that a file of any size can be explained."""
-    rows: list[list[Inline]] = []
-    for part in fitted.replay():
-        inliers = np.flatnonzero(~fitted.is_outlier(part))
-        points = part.take(np.union1d(inliers[:_MOST_ROWS], inliers[-_END_ROWS:]))
-        if not len(points.rows):
-            continue
-        weights = [] if points.weights is None else [points.weights.tolist()]
-        coordinates = [
-            [Number(value, digits_for(fitted)) for value in each.floats()] for each in points.columns
+    def columns(part: Points) -> list[Any]:
+        points = part.take(~fitted.is_outlier(part))
+        distances = fitted.distances(points) * inexact if len(points.rows) else np.empty(0)
+        weights = [] if points.weights is None else [points.weights]
+        squares = distances**2 * (weights[0] if weights else 1)
+        return [
+            points.positions() + 1,
+            *(each.floats() for each in points.columns),
+            *weights,
+            distances,
+            squares,
         ]
-        for row, distance, *cells in zip(
-            points.rows, (fitted.distances(points) * inexact).tolist(), *coordinates, *weights
-        ):
-            rows.append([int(row) + 1, *cells, distance, distance * distance * (cells[-1] if weights else 1)])
-        del rows[_MOST_ROWS:-_END_ROWS]
-    return abridged(len(rows), rows.__getitem__, _MOST_ROWS, _END_ROWS)
+
+    end, digits = 1 + fitted.request.shape.dimension, digits_for(fitted)
+    return [
+        row and [row[0], *(Number(value, digits) for value in row[1:end]), *row[end:]]
+        for row in ends(map(columns, fitted.replay()))
+    ]

@@ -121,7 +121,7 @@ class ShapeFit(Result):
         names = distinct([*record.source.names, "row", "distance", "outlier"])
         row, distance, outlier = names[-3:]
         for points in record.replay():
-            columns = {row: points.positions() + 1}
+            columns: dict[str, Any] = {row: points.positions() + 1}
             columns |= {name: column.values for name, column in zip(names, points.columns)}
             columns[distance] = record.distances(points)
             yield columns | {outlier: record.is_outlier(points)} if record.request.robust else columns

@@ -48,7 +48,9 @@ class ShapeTable(GroupTable):
     @cached_property
     def notices(self) -> list[Message]:  # type: ignore[override]
         doubts = [
-            Message("groups.trouble", keys=list(map(self.label, np.flatnonzero(groups))), reason=doubt)
+            Message(
+                "groups.trouble", keys=list(map(self.label, np.flatnonzero(groups).tolist())), reason=doubt
+            )
             for doubt, groups in self.record.doubts().items()
         ]
         return [*self.record.reading_notices(), *doubts]
@@ -66,7 +68,7 @@ class ShapeTable(GroupTable):
         return entry | {"notices": [refusal]} if refusal else entry
 
     def columns(self) -> dict[str, Any]:
-        columns = {"n": self.n}
+        columns: dict[str, Any] = {"n": self.n}
         for name, _, values, errors in self._components():
             columns |= {name: values, f"{name}_std_error": errors}
         columns |= {name: self._quality[name] for name in ("rms", "form_error")}
@@ -91,7 +93,7 @@ class ShapeTable(GroupTable):
 
         _, names, values, _ = zip(*self._components())
         return super().figures() or {
-            "values": lambda: coefficient_spread(names, self.n, np.transpose(values))
+            "values": lambda: coefficient_spread(names, self.n.astype(float), np.transpose(values))
         }
 
     def _components(self) -> Iterator[tuple[str, Inline, Floats, Floats]]:

@@ -159,8 +159,14 @@ class Trickle(MemoryTable):
 
 @pytest.mark.parametrize(
     ("shape", "dimension", "method"),
-    [("line", 3, "geometric"), ("plane", 3, "geometric"), ("plane", 3, "algebraic"), ("circle", 2, "algebraic"), ("sphere", 3, "algebraic")],
-)  # fmt: skip
+    [
+        ("line", 3, "geometric"),
+        ("plane", 3, "geometric"),
+        ("plane", 3, "algebraic"),
+        ("circle", 2, "algebraic"),
+        ("sphere", 3, "algebraic"),
+    ],
+)
 def test_one_pass_shapes_stream(monkeypatch, shape, dimension, method):
     monkeypatch.setattr("kaiki.models.geometry.source.Source.loaded", None)
     points = points_on(shape, dimension, 60, 0.01)[0] + 1e6

@@ -65,6 +65,7 @@ MESSAGES = {
     "along": "Along the longest axis",
     "across": "Across it",
     "along_axis": "Along the axis",
+    "magnified_axis": "{name} (deviations magnified)",
     "from_axis": "From the axis",
     "form_title": "{label} {value}",
     "magnified": "{heading} (deviations × {factor})",

@@ -65,6 +65,7 @@ MESSAGES = {
     "along": "長手方向の位置",
     "across": "幅方向の位置",
     "along_axis": "軸方向の位置",
+    "magnified_axis": "{name}（偏差を拡大）",
     "from_axis": "軸からの位置",
     "form_title": "{label} {value}",
     "magnified": "{heading}（偏差を {factor} 倍に拡大）",

@@ -1,12 +1,13 @@
 """Sets of points in coordinates of their own, and the two passes over them that every fit is made of."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from kaiki.models.geometry.surfaces import ONE, POWERS, offset, terms, to_frame
-from kaiki.numeric.kernel import Kernel
+from kaiki.numeric.kernel import InPlaceKernel
 from kaiki.numeric.lanes import WIDTH, Floats, Integers, Lanes, each, load, spread, step, store, total, where
 from kaiki.numeric.numbers import Numbers
 from kaiki.numeric.threads import map_threads
@@ -15,6 +16,9 @@ _PIECE = 1024  # points whose terms stay in cache together
 _TASK = 100_000  # points that are worth a thread
 _COUNTING = np.arange(float(_PIECE))
 _UNWEIGHTED = np.empty(0)
+
+
+Mask: TypeAlias = NDArray[np.bool_]
 
 
 class Units(NamedTuple):
@@ -64,7 +68,18 @@ class Cloud(NamedTuple):
         kernel = _products.pick(_seconds(pieces) * len(chosen))
 
         def run(part: slice) -> None:
-            kernel(surface, self.coordinates, self.roots, pieces[part], poses, picks, _COUNTING, sums[part])
+            block = np.empty(len(chosen) * _PIECE)
+            kernel(
+                surface,
+                self.coordinates,
+                self.roots,
+                pieces[part],
+                poses,
+                picks,
+                _COUNTING,
+                block,
+                sums[part],
+            )
 
         _share(run, pieces)
         return sums if len(sums) == len(firsts) else np.add.reduceat(sums, firsts)
@@ -82,9 +97,11 @@ class Cloud(NamedTuple):
         ends = pieces[:, 1].cumsum()
         places, found = ends - pieces[:, 1], np.empty(ends[-1])
         kernel = _distances.pick(_seconds(pieces))
-        _share(
-            lambda part: kernel(surface, self.coordinates, pieces[part], poses, places[part], found), pieces
-        )
+
+        def run(part: slice) -> None:
+            kernel(surface, self.coordinates, pieces[part], poses, places[part], np.empty(_PIECE), found)
+
+        _share(run, pieces)
         return found
 
 
@@ -161,7 +178,7 @@ def _load_points(x: Floats, y: Floats, z: Floats, solid: bool, at: int, count: i
     return load(x, at, count), load(y, at, count), load(z, at, count) if solid else spread(0.0)
 
 
-@Kernel
+@InPlaceKernel
 def _shift(
     xs: Floats, ys: Floats, zs: Floats, pieces: Integers, offsets: Floats, coordinates: Floats
 ) -> None:
@@ -175,7 +192,7 @@ def _shift(
             new_x[k], new_y[k], new_z[k] = (x[k] - x0) * factor, (y[k] - y0) * factor, (z[k] - z0) * factor
 
 
-@Kernel
+@InPlaceKernel
 def _products(
     surface: int,
     coordinates: Floats,
@@ -184,10 +201,10 @@ def _products(
     poses: Floats,
     chosen: Integers,
     counting: Floats,
+    block: Floats,
     sums: Floats,
 ) -> None:
     xs, ys, zs, solid = coordinates[0], coordinates[1], coordinates[-1], len(coordinates) == 3
-    block = np.empty(len(chosen) * _PIECE)
     for piece in range(len(pieces)):
         start, size, pose = pieces[piece, 0], pieces[piece, 1], poses[pieces[piece, 2]]
         padded = _padded(size)
@@ -210,12 +227,17 @@ def _products(
                 sums[piece, i, j] = sums[piece, j, i] = total(running)
 
 
-@Kernel
+@InPlaceKernel
 def _distances(
-    surface: int, coordinates: Floats, pieces: Integers, poses: Floats, places: Integers, found: Floats
+    surface: int,
+    coordinates: Floats,
+    pieces: Integers,
+    poses: Floats,
+    places: Integers,
+    block: Floats,
+    found: Floats,
 ) -> None:
     xs, ys, zs, solid = coordinates[0], coordinates[1], coordinates[-1], len(coordinates) == 3
-    block = np.empty(_PIECE)
     for piece in range(len(pieces)):
         start, size, pose = pieces[piece, 0], pieces[piece, 1], poses[pieces[piece, 2]]
         padded = _padded(size)

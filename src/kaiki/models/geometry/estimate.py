@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kaiki.models.geometry.cloud import Cloud, each_point
+from kaiki.models.geometry.cloud import Cloud, Mask, each_point
 from kaiki.models.geometry.poses import moved
 from kaiki.models.geometry.readings import sides
 from kaiki.models.geometry.shapes import Shape
@@ -30,8 +30,8 @@ class Estimate(NamedTuple):
     """JᵀJ, for the shape's freedoms."""
     rss: Floats
     """A column a surface."""
-    converged: Floats
-    rivalled: Floats
+    converged: Mask
+    rivalled: Mask
     """A cylinder about quite another axis fits about as well."""
 
 
@@ -94,7 +94,7 @@ def linearise(shape: Shape, cloud: Cloud, poses: Floats) -> Floats:
     return sum(others, first)
 
 
-def _best_rival(shape: Shape, cloud: Cloud, spread: Spread, rivals: Floats) -> tuple[Floats, Floats]:
+def _best_rival(shape: Shape, cloud: Cloud, spread: Spread, rivals: Floats) -> tuple[Floats, Mask]:
     count, each = rivals.shape[:2]
     owners = np.arange(count).repeat(each)
     sample = cloud.thinned(_TRIAL_POINTS).select(owners)
@@ -111,5 +111,5 @@ def _best_rival(shape: Shape, cloud: Cloud, spread: Spread, rivals: Floats) -> t
     return poses[winners], (askew & (rss <= close[:, None])).any(axis=1)
 
 
-def _bounded(shape: Shape, poses: Floats) -> Floats | bool:
+def _bounded(shape: Shape, poses: Floats) -> Mask | bool:
     return OVAL not in shape.surfaces or ellipse_axes(*poses.T[12:])[2] < _LONGEST_ELLIPSE

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from kaiki.models.geometry.algebraic import linear_flat, linear_round
-from kaiki.models.geometry.cloud import Cloud, Units
+from kaiki.models.geometry.cloud import Cloud, Mask, Units
 from kaiki.models.geometry.estimate import Estimate, estimate, flat_estimate, unrefined
 from kaiki.models.geometry.poses import parts
 from kaiki.models.geometry.readings import Reading, read
@@ -58,14 +58,16 @@ class Fits(NamedTuple):
     rss: Floats
     """In the sets' own units."""
     readings: dict[str, Reading]
-    rivalled: Floats
-    unbounded: Floats
+    rivalled: Mask
+    unbounded: Mask
     """No ellipse is nearest, since ever longer ones come nearer. The direct fit stands in."""
 
     def take(self, sets: slice) -> "Fits":
         readings = {name: Reading(value[sets], error[sets]) for name, (value, error) in self.readings.items()}
         return Fits(
-            *(field[sets] for field in self[:3]),
+            self.status[sets],
+            self.n[sets],
+            self.df[sets],
             self.spread.take(sets),
             self.poses[sets],
             self.rss[sets],
@@ -80,7 +82,7 @@ class Fits(NamedTuple):
 
 
 @np.errstate(all="ignore")
-def fit_moments(request: Request, moments: Moments, infinite: Floats) -> Fits:
+def fit_moments(request: Request, moments: Moments, infinite: Mask) -> Fits:
     """The one-pass shapes, from grouped Moments over `basis_for(shape)`."""
     shape, size = request.shape, request.shape.dimension
     exponents = (max(moments.exponents[:size]),) * size + moments.exponents[size:]
@@ -105,7 +107,7 @@ def fit_moments(request: Request, moments: Moments, infinite: Floats) -> Fits:
 
 
 @np.errstate(all="ignore")
-def fit_cloud(request: Request, cloud: Cloud, rounding: Floats, infinite: Floats) -> Fits:
+def fit_cloud(request: Request, cloud: Cloud, rounding: Floats, infinite: Mask) -> Fits:
     """The shapes that need the points themselves. `rounding` is each coordinate's, relative to its size."""
     shape, spread = request.shape, spread_of(cloud)
     judge = _Judge(request, spread, cloud.sizes, rounding, infinite)
@@ -132,7 +134,7 @@ class _Judge:
     """Keeps each set's status, which is the first reason found to refuse it."""
 
     def __init__(
-        self, request: Request, spread: Spread, rows: Integers, rounding: Floats, infinite: Floats
+        self, request: Request, spread: Spread, rows: Integers, rounding: Floats, infinite: Mask
     ) -> None:
         shape = request.shape
         self.request, self.spread, self.blur = request, spread, spread.blur(rounding)
@@ -143,7 +145,7 @@ class _Judge:
         span = spread.span(rounding)
         self.refuse(span < shape.span, COINCIDENT + span)
 
-    def refuse(self, condition: Floats, reason: Integers | int) -> None:
+    def refuse(self, condition: Mask, reason: Integers | int) -> None:
         self.status = np.where(condition & (self.status == OK), reason, self.status)
 
     def without_noise(self, rss: Floats) -> Floats:
@@ -174,7 +176,7 @@ class _Judge:
         )
 
 
-def _inverse(matrices: Floats) -> tuple[Floats, Floats]:
+def _inverse(matrices: Floats) -> tuple[Floats, Mask]:
     """Of positive definite (k, k, m) matrices, by sweeping each column; and which of them are singular."""
     work, singular = np.array(matrices, order="C"), np.zeros(matrices.shape[-1], bool)
     for k in range(len(work)):

@@ -10,7 +10,7 @@ import numpy as np
 from kaiki.errors import DataError, FitError
 from kaiki.messages import Message
 from kaiki.models.geometry.algebraic import basis_for
-from kaiki.models.geometry.cloud import Cloud, each_point, gather
+from kaiki.models.geometry.cloud import Cloud, Mask, each_point, gather
 from kaiki.models.geometry.estimate import distances
 from kaiki.models.geometry.fits import OK, REFUSALS, Fits, Request, fit_cloud, fit_moments
 from kaiki.models.geometry.shapes import noun
@@ -25,14 +25,20 @@ from kaiki.numeric.moments import Moments
 class Form(NamedTuple):
     """How far each set's points stray from its shape, in the set's own units."""
 
-    count: Integers
+    sizes: Integers
     squares: Floats
     lowest: Floats
     highest: Floats
 
+    @classmethod
+    def empty(cls, count: int) -> "Form":
+        return cls(
+            np.zeros(count, np.int64), np.zeros(count), np.full(count, np.inf), np.full(count, -np.inf)
+        )
+
     def merge(self, other: "Form") -> "Form":
         lowest, highest = np.minimum(self.lowest, other.lowest), np.maximum(self.highest, other.highest)
-        return Form(self.count + other.count, self.squares + other.squares, lowest, highest)
+        return Form(self.sizes + other.sizes, self.squares + other.squares, lowest, highest)
 
 
 class Outliers(NamedTuple):
@@ -65,7 +71,7 @@ class Fitted(NamedTuple):
             self.source._replace(only=index),
             self.census._replace(skipped=self.census.skipped[part]),
             self.fits.take(part),
-            Form(*(field[part] for field in self.form)),
+            Form._make(field[part] for field in self.form),
             self.moments and self.moments.group(part),
             self.outliers and self.outliers.of(index),
         )
@@ -90,11 +96,9 @@ class Fitted(NamedTuple):
     def replay(self) -> Iterator[Points]:
         """The points again, outliers included. Arrays are checked first, since their owner may have changed them."""
         if not self.source.table.paths:
-            form = reduce(
-                Form.merge, self.source.replay(self._measure_inliers), Form(0, 0.0, np.inf, -np.inf)
-            )
+            form = reduce(Form.merge, self.source.replay(self._measure_inliers), Form.empty(len(self.fits.n)))
             if not np.allclose(
-                [form.count, *form[2:]], [self.form.count, *self.form[2:]], 0, 1e-13, equal_nan=True
+                [form.sizes, *form[2:]], [self.form.sizes, *self.form[2:]], 0, 1e-13, equal_nan=True
             ):
                 raise DataError("linear.data_changed")
         return self.source.replay(lambda points: points)
@@ -125,7 +129,7 @@ class Fitted(NamedTuple):
             found[order] = own[0] * each_point(self.fits.units.scale, sizes) + 0.0
         return found
 
-    def is_outlier(self, points: Points) -> Floats:
+    def is_outlier(self, points: Points) -> Mask:
         rows = points.positions()
         return np.isin(rows, self.outliers.rows) if self.outliers else np.zeros(len(rows), bool)
 
@@ -142,7 +146,7 @@ class Fitted(NamedTuple):
         shape, status = self.request.shape, self.fits.status[index]
         if status == OK:
             return None
-        count, skipped = int(self.form.count[index]), int(self.census.skipped[index])
+        count, skipped = int(self.form.sizes[index]), int(self.census.skipped[index])
         details = {"needed": shape.fewest, "count": count, "skipped": skipped, "name": self.source.names[-1]}
         return Message(REFUSALS[status], shape=noun(shape.name), **details)
 
@@ -152,7 +156,7 @@ class Fitted(NamedTuple):
             return [Message("groups.rows_skipped", count=skipped)] if skipped else []
         return [*self.source.table.notices(), *self.source.notices, *skipped_notices(self.census.tally)]
 
-    def doubts(self) -> dict[Message, Floats]:
+    def doubts(self) -> dict[Message, Mask]:
         """What some of the shapes can't be trusted for, with a mask of those sets."""
         fits, shape = self.fits, noun(self.request.shape.name)
         exact = (fits.df == 0) & (not self.request.known_sigma)
@@ -162,7 +166,7 @@ class Fitted(NamedTuple):
             Message("shapes.no_freedom", shape=shape): exact,
         }
         if self.outliers and self.request.threshold is None:
-            minority = np.diff(self.outliers.ends) > 1.2 * self.form.count
+            minority = np.diff(self.outliers.ends) > 1.2 * self.form.sizes
             doubts[Message("shapes.minority", shape=shape)] = minority
         if sizes := fits.readings.get("radius") or fits.readings.get("semi_axes"):
             vague = np.atleast_2d(self.critical() * sizes.std_error.T >= sizes.value.T).any(axis=0)
@@ -187,7 +191,7 @@ def fit_shapes(request: Request, source: Source) -> Fitted:
 
 
 def fit_points(
-    request: Request, points: Points, sizes: Integers, infinite: Floats
+    request: Request, points: Points, sizes: Integers, infinite: Mask
 ) -> tuple[Fits, Form, Moments | None]:
     """From points in memory, sorted by set."""
     if request.one_pass:
@@ -225,23 +229,17 @@ def _without_outliers(request: Request, points: Points, sizes: Integers) -> tupl
 def _measure_points(request: Request, fits: Fits, points: Points) -> Form:
     runs, sizes, _ = points.in_runs(len(fits.poses))
     if not sizes.any():
-        return Form(sizes, 0.0 * sizes, sizes + np.inf, sizes - np.inf)
+        return Form.empty(len(sizes))
     return _measure(request, fits, gather(runs.columns, runs.weights, sizes, fits.units))
 
 
 @np.errstate(all="ignore")
 def _measure(request: Request, fits: Fits, cloud: Cloud) -> Form:
     whole, part = distances(request.shape, cloud, fits.poses)
-    filled = cloud.sizes > 0
-
-    def each_set(operation: np.ufunc, values: Floats, if_empty: float) -> Floats:
-        found = np.full(len(filled), if_empty)
-        found[filled] = operation.reduceat(values, cloud.starts[filled])
-        return found
-
-    squares = np.zeros(len(filled))
+    form, filled = Form.empty(len(cloud.sizes)), cloud.sizes > 0
+    form.lowest[filled] = np.minimum.reduceat(part, cloud.starts[filled])
+    form.highest[filled] = np.maximum.reduceat(part, cloud.starts[filled])
     if request.algebraic:  # otherwise the fit's own sum is of these very distances
-        squares = each_set(
-            np.add, (whole * cloud.roots[: len(whole)] if len(cloud.roots) else whole) ** 2, 0.0
-        )
-    return Form(cloud.sizes, squares, each_set(np.minimum, part, np.inf), each_set(np.maximum, part, -np.inf))
+        weighted = whole * cloud.roots[: len(whole)] if len(cloud.roots) else whole
+        form.squares[filled] = np.add.reduceat(weighted**2, cloud.starts[filled])
+    return form._replace(sizes=cloud.sizes)

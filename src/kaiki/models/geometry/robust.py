@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kaiki.models.geometry.cloud import Cloud, Units, gather
+from kaiki.models.geometry.cloud import Cloud, Mask, Units, gather
 from kaiki.models.geometry.estimate import distances, refine
 from kaiki.models.geometry.shapes import Shape
 from kaiki.models.geometry.spread import spread_of
@@ -36,8 +36,7 @@ _MEDIAN_TO_SD = 1.4826
 
 
 class Consensus(NamedTuple):
-    inliers: Floats
-    """A mask."""
+    inliers: Mask
     cutoff: float
     """The greatest distance of an inlier whose weight is 1."""
     pose: Floats
@@ -135,10 +134,10 @@ class _Search:
                 break
         return min(results, key=cost)
 
-    def settle(self, pose: Floats, inliers: Floats, cutoff_for: Callable[..., float]) -> Consensus:
+    def settle(self, pose: Floats, inliers: Mask, cutoff_for: Callable[..., float]) -> Consensus:
         """Refits and reclassifies until nothing changes. `cutoff_for` is given the distances and the mask."""
         for _ in range(_MOST_ROUNDS):
-            roots = np.concatenate([inliers, np.zeros(WIDTH)])
+            roots = np.pad(inliers, (0, WIDTH)).astype(float)
             members = self.cloud._replace(roots=roots * self.cloud.roots if len(self.cloud.roots) else roots)
             pose = self._refit(members, pose)
             gaps = self.gaps(pose)
@@ -173,14 +172,14 @@ class _Search:
         choices = math.comb(self.distinct.sum(), df + self.shape.freedoms)
         return math.log(choices) + df * math.log(max(3 * sd, finest))
 
-    def _scatter(self, inside: Floats, inliers: Floats) -> tuple[int, float]:
+    def _scatter(self, inside: Floats, inliers: Mask) -> tuple[int, float]:
         """The inliers' degrees of freedom, to which a repeated point adds nothing, and their SD."""
         count = int(np.count_nonzero(inliers & self.distinct))
         df = count - self.shape.freedoms
         return df, math.sqrt(inside @ inside / len(inside) * count / df) if df > 0 else math.inf
 
     @cached_property
-    def distinct(self) -> Floats:
+    def distinct(self) -> Mask:
         """A mask of one of each set of equal points."""
         points = self.cloud.coordinates[:, : self.count]
         order = np.lexsort(points)
@@ -236,9 +235,9 @@ class _Search:
     def _refit(self, cloud: Cloud, poses: Floats) -> Floats:
         if self.shape.flat:
             return _unless_remote(spread_of(cloud).poses)
-        return refine(self.shape, cloud, poses, cloud.sizes, limit=10).parameters
+        return refine(self.shape, cloud, poses, cloud.sizes.astype(float), limit=10).parameters
 
-    def _cutoff(self, gaps: Floats, inliers: Floats, least: float, heed_crowd: bool) -> float:
+    def _cutoff(self, gaps: Floats, inliers: Mask, least: float, heed_crowd: bool) -> float:
         """So wide that clean data seldom loses a point, but not beyond where outliers become the commoner."""
         inside = gaps[inliers]
         df, sd = self._scatter(inside, inliers)

@@ -8,6 +8,7 @@ import numpy as np
 from kaiki.errors import FitError
 from kaiki.messages import Message
 from kaiki.models.fold import fold
+from kaiki.models.geometry.cloud import Mask
 from kaiki.models.grouping import key_order, keys_of, split
 from kaiki.models.groups import GroupSums
 from kaiki.models.linear_model import Sums
@@ -63,7 +64,7 @@ class Census(NamedTuple):
     tally: Tally
     skipped: Integers
     """How many of each set's had a missing value."""
-    infinite: Floats
+    infinite: Mask
     """Which sets hold an infinity. Without groups, that is an error instead."""
 
 
@@ -100,7 +101,7 @@ class Source(NamedTuple):
             skipped = np.zeros(len(keys), np.int64)
             if tally.missing or tally.infinite is not None:
                 points, (tally, skipped, marked) = _sifted(points, len(keys))
-                infinite.update(keys[group] for group in np.flatnonzero(marked))
+                infinite.update(keys[group] for group in np.flatnonzero(marked).tolist())
                 return GroupSums(keys, accumulate(points.for_sums(), basis, len(keys))[0], skipped, tally)
             return GroupSums(keys, moments, skipped, tally.renumbered(batch.rows))
 

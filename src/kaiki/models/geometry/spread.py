@@ -10,7 +10,7 @@ from kaiki.models.geometry.surfaces import U, V, W
 from kaiki.numeric import double_double as dd
 from kaiki.numeric.eigen import eigen
 from kaiki.numeric.iteration import EPSILON
-from kaiki.numeric.lanes import Floats
+from kaiki.numeric.lanes import Floats, Integers
 from kaiki.numeric.moments import Moments
 
 
@@ -33,7 +33,7 @@ class Spread(NamedTuple):
         moves = rounding[:size, None] * (abs(self.units.base) / self.units.scale + 1.0)
         return np.einsum("ijm,jm->im", abs(parts(self.poses)[1][:size, :size]), moves) + 4 * EPSILON
 
-    def span(self, rounding: Floats) -> Floats:
+    def span(self, rounding: Floats) -> Integers:
         """In how many directions each set is wider than rounding."""
         return (np.sqrt(self.variances) > self.blur(rounding)).sum(axis=0)
 

@@ -10,7 +10,7 @@ from kaiki.models.geometry.shapes import Shape
 from kaiki.models.geometry.spread import Spread
 from kaiki.models.geometry.surfaces import SQUARE, UV, UW, VV, VW, WW, U, V, W
 from kaiki.numeric.eigen import eigen
-from kaiki.numeric.lanes import Floats
+from kaiki.numeric.lanes import Floats, Integers
 
 _AXES_TRIED = 300
 _AXES_KEPT = 8
@@ -140,7 +140,7 @@ def _hemisphere() -> Floats:
     return np.vstack([np.eye(3), np.column_stack([heights, widths * np.cos(turns), widths * np.sin(turns)])])
 
 
-def _distinct_best(directions: Floats, misfit: Floats) -> Floats:
+def _distinct_best(directions: Floats, misfit: Floats) -> Integers:
     sets, kept = np.arange(len(misfit)), []
     for _ in range(_AXES_KEPT):
         best = np.nan_to_num(misfit, nan=np.inf).argmin(axis=1)
