@@ -5,11 +5,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kaiki.render import latex_math, mathml, text
+from kaiki.render import latex_math, mathml, text, text_math
+from kaiki.render.breaking import broken
 from kaiki.render.inline import width
 from kaiki.render.mathematics import parse
 from kaiki.render.numerals import numeral
-from kaiki.report.document import Equation, Grid, Math, Number, Paragraph, matrix
+from kaiki.report.document import Equation, Grid, Math, Number, Paragraph, matrix, series
 
 
 @pytest.mark.parametrize(
@@ -97,3 +98,12 @@ def test_control_characters_never_reach_the_terminal():
     name = "a\x1b[2J\x9b\r\n\u202eb"
     shown = text.render([Paragraph(name), Equation([Math("#name", name=name)]), Grid([name], [[name]])], "en")
     assert all(line.isprintable() for line in shown.split("\n"))
+
+
+def test_a_long_equation_is_broken_for_the_page_and_loses_nothing():
+    formula = Math(
+        "y = #sum", sum=series([Math("#b #x", b=-1.234567 * k, x=f"column {k}") for k in range(1, 13)])
+    )
+    lines = [text_math.write(left + right) for left, right in broken(Equation([formula]), "en")]
+    assert len(lines) > 2 and max(map(len, lines)) < 90
+    assert " ".join(lines).split() == text.inline(formula, "en").split()

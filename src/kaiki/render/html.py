@@ -6,8 +6,9 @@ from html import escape
 from importlib.resources import files
 
 from kaiki.render import mathml, text
+from kaiki.render.breaking import broken
 from kaiki.render.inline import Column, Numeral, columns, filled, runs
-from kaiki.render.mathematics import parse, sides
+from kaiki.render.mathematics import parse
 from kaiki.report.document import (
     Block,
     Document,
@@ -77,8 +78,8 @@ def _block(block: Block, lang: str) -> str:
             return f"<p>{inline(words, lang)}</p>"
         case Notice(words):
             return f'<p class="notice">{inline(words, lang)}</p>'
-        case Equation(lines):
-            return f'<div class="equation">{"".join(_equation_line(line, lang) for line in lines)}</div>'
+        case Equation():
+            return _equation(block, lang)
         case Facts(items):
             rows = (
                 f'<tr><th scope="row">{inline(a, lang)}</th><td>{inline(b, lang)}</td></tr>' for a, b in items
@@ -90,11 +91,12 @@ def _block(block: Block, lang: str) -> str:
             return _figure(block, lang)
 
 
-def _equation_line(line: Math, lang: str) -> str:
-    left, right = (mathml.write(side, display=True) if side else "" for side in sides(parse(line, lang)))
-    return (
-        f'<div class="left">{left}</div><div>{right}</div>' if right else f'<div class="whole">{left}</div>'
+def _equation(equation: Equation, lang: str) -> str:
+    """A grid of two columns, which meet at the equals signs."""
+    halves = (
+        mathml.write(half, display=True) if half else "" for line in broken(equation, lang) for half in line
     )
+    return '<div class="equation">' + "".join(f"<div>{half}</div>" for half in halves) + "</div>"
 
 
 def _table(grid: Grid, lang: str) -> str:

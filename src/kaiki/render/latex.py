@@ -68,8 +68,8 @@ def _block(block: Block, lang: str, store: Callable[[Figure], str]) -> str:
             return _inline(text, lang)
         case Notice(text):
             return rf"\begin{{quote}}{_inline(Message('display.notice', text=text), lang)}\end{{quote}}"
-        case Equation(lines):
-            return rf"\fit{{\quad$\displaystyle{latex_math.aligned([parse(line, lang) for line in lines])}$}}"
+        case Equation():
+            return rf"\fit{{\quad$\displaystyle{latex_math.aligned(block, lang)}$}}"
         case Facts(items):
             rows = "".join(
                 f"{_inline(label, lang)} & {_inline(value, lang)} \\\\\n" for label, value in items

@@ -2,6 +2,7 @@
 
 import re
 
+from kaiki.render.breaking import broken
 from kaiki.render.mathematics import (
     SYMBOLS,
     Accent,
@@ -13,8 +14,8 @@ from kaiki.render.mathematics import (
     Row,
     Scripts,
     Token,
-    sides,
 )
+from kaiki.report.document import Equation
 
 _COMMANDS = {token.text: word + " " * word[1:].isalpha() for word, token in SYMBOLS.items()}
 _COMMANDS |= {"{": r"\{", "}": r"\}"}
@@ -50,10 +51,8 @@ def write(row: Row) -> str:
     return "".join(map(_node, row))
 
 
-def aligned(rows: list[Row]) -> str:
-    lines = (
-        f"{write(left)} &{write(right)}" if right else f"&{write(left)}" for left, right in map(sides, rows)
-    )
+def aligned(equation: Equation, lang: str) -> str:
+    lines = (f"{write(left)} &{write(right)}" for left, right in broken(equation, lang))
     return "\\begin{aligned}\n" + " \\\\[0.5ex]\n".join(lines) + "\n\\end{aligned}"
 
 

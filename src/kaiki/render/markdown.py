@@ -7,7 +7,6 @@ from textwrap import indent
 from kaiki.messages import Message
 from kaiki.render import latex_math, text
 from kaiki.render.inline import columns, filled
-from kaiki.render.mathematics import parse
 from kaiki.report.document import Block, Document, Equation, Facts, Grid, Heading, Inline, Notice, Paragraph
 from kaiki.report.figure import Figure
 
@@ -46,7 +45,7 @@ def _block(block: Block, lang: str, store: Callable[[Figure], str]) -> str:
 
 def _equation(equation: Equation, lang: str) -> str:
     """Viewers disagree about escapes inside mathematics, so an equation that needs one is plain text."""
-    source = latex_math.aligned([parse(line, lang) for line in equation.lines])
+    source = latex_math.aligned(equation, lang)
     if _ESCAPED_TEXT.search(source):
         return indent(text.render([equation], lang), "    ")
     return f"$$\n{source}\n$$"

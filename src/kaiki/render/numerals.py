@@ -51,7 +51,7 @@ def _decimal(value: Any, digits: int) -> str:
     if not exact:
         return "0"
     shown = Decimal(f"{exact:.{max(digits, 15) - 1}e}").normalize()
-    if len(shown.as_tuple().digits) > digits + (_SPARE_DIGITS if digits >= _DIGITS else 0):
+    if len(shown.as_tuple().digits) > (max(digits, _DIGITS + _SPARE_DIGITS) if digits >= _DIGITS else digits):
         whole_digits = exact.adjusted() + 1
         kept = max(digits, whole_digits) if whole_digits <= digits + _SPARE_DIGITS else digits
         shown = Decimal(f"{exact:.{kept - 1}e}")

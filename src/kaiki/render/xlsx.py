@@ -29,6 +29,7 @@ class Sheet:
 
     def __init__(self, workbook: Any, name: Inline, lang: str) -> None:
         self.worksheet = workbook.add_worksheet(text.inline(name, lang))
+        self.worksheet.fit_to_pages(1, 0)
         self.styles = {name: workbook.add_format(style) for name, style in _STYLES.items()}
         self.lang = lang
         self.row = 0

@@ -98,7 +98,7 @@ def _solved(unknown: Inline, numbers: Math | None, value: Any) -> Math:
 
 
 def _less_products(first: Any, pairs: list[tuple[Any, Any]]) -> Math:
-    products = abridged(len(pairs), lambda k: Math(r"#a \times #b", a=pairs[k][0], b=pairs[k][1]), 4, 1)
+    products = abridged(len(pairs), lambda k: Math(r"#a \times #b", a=pairs[k][0], b=pairs[k][1]), 3, 1)
     return series([first, *products], "-")
 
 
