@@ -23,7 +23,7 @@ from kaiki.report.document import (
     matrix,
     series,
 )
-from kaiki.report.estimates import p_value, weighting_note
+from kaiki.report.estimates import p_value
 
 _FORM_ERRORS = {
     "line": "shapes.straightness",
@@ -33,6 +33,7 @@ _FORM_ERRORS = {
     "ellipse": "shapes.profile",
     "cylinder": "shapes.cylindricity",
 }
+_WEIGHTED = {"weights": "linear.by_weights", "sigma": "linear.by_sigma", "counts": "linear.by_counts"}
 _LABELS = {
     "center": "shapes.center",
     "radius": "shapes.radius",
@@ -44,12 +45,13 @@ _LABELS = {
 
 
 def shape_summary(fitted: Fitted) -> Document:
+    weighting = fitted.source.weighting
     return [
         Heading(title(fitted)),
         Equation(equations(fitted)),
         estimates_grid(fitted),
         Facts(_facts(fitted)),
-        *weighting_note(fitted.source),
+        *([Paragraph(Message(_WEIGHTED[weighting.kind], name=weighting.label))] if weighting.kind else []),
         *_outliers(fitted),
         *map(Notice, [*fitted.reading_notices(), *fitted.doubts()]),
     ]

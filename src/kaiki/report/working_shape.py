@@ -28,6 +28,7 @@ from kaiki.report.steps import ends, simplest, step
 from kaiki.report.working_lu import column, lu_steps
 
 
+@np.errstate(all="ignore")  # the square of a very large number is shown as infinite
 def shape_working(fitted: Fitted) -> Document:
     request = fitted.request
     document: Document = [
@@ -116,9 +117,8 @@ def _principal_axes(fitted: Fitted) -> Document:
     size, weight = shape.dimension, "w " if fitted.source.weighting.kind else ""
     axes = parts(spread.poses)[1][:size, :size, 0]
     axes = snapped(axes * signs(axes.T)[:, None], 1.0)
-    with np.errstate(all="ignore"):
-        values = snapped(spread.variances[:, 0], 1e-15) * spread.weight * spread.units.scale**2
-        scatter = snapped(axes.T * values @ axes, values[0])
+    values = snapped(spread.variances[:, 0], 1e-15) * spread.weight * spread.units.scale**2
+    scatter = snapped(axes.T * values @ axes, values[0])
     centroid = [Number(value, digits_for(fitted)) for value in fitted.fits.readings["point"].value[0]]
     mean = r"\frac{\sum w p}{\sum w}" if weight else r"\frac{1}{n} \sum p"
     formula = rf"M = \sum {weight}(p - \bar{{p}})(p - \bar{{p}})^\top = #M"

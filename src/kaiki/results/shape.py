@@ -59,6 +59,7 @@ class ShapeFit(Result):
         return self.record.outliers.rows.tolist() if self.record.outliers else []
 
     @property
+    @np.errstate(all="ignore")
     def intervals(self) -> dict[str, tuple[Any, Any]]:
         """The lower and upper confidence limits of each attribute."""
         margins = {name: self.record.critical().item() * error for name, error in self.std_errors.items()}
