@@ -46,9 +46,15 @@ def test_day_and_month_are_never_guessed(read, size):
     assert read(file_of([*cells, "13/03/2024", *cells]))["date"][1] == 29
 
 
-@pytest.mark.parametrize("odd", ["2024-02-30", "soon", "45000", "12:30", "24-01-05x"])
+def test_a_first_day_that_reads_both_ways_decides_nothing(read, size):
+    with pytest.raises(DataError, match="--date-order"):
+        read(file_of(["01/01/2024"] * 999 + ["01/02/2024"]))
+    assert read(file_of(["01/01/2024"] * 999 + ["01/02/2024", "01/13/2024"]))["date"][-2:] == [1, 12]
+
+
+@pytest.mark.parametrize("odd", ["01/02/2024", "2024-02-30", "soon", "45000", "12:30", "24-01-05x"])
 def test_an_odd_date_is_named(read, size, odd):
-    with pytest.raises(DataError, match="row 81"):
+    with pytest.raises(DataError, match=odd):
         read(file_of([*DAYS[:80], odd, *DAYS[80:]]))
 
 
@@ -68,6 +74,12 @@ def test_options(read):
     content = file_of(["20240105", "20240112"])
     assert read(content, time_unit="weeks", time_origin="2023-12-29")["date"] == [1, 2]
     assert read(content, date_order="none")["date"] == [20240105, 20240112]
+
+
+def test_an_option_for_dates_says_when_there_are_none(read):
+    assert [notice.code for notice in read_table(b"x,y\n1,2\n", time_unit="years").notices()] == [
+        "no_dates_used"
+    ]
 
 
 def test_nanoseconds_are_exact():

@@ -156,7 +156,12 @@ def test_an_odd_cell_in_an_unused_column_does_no_harm(read, size):
 def test_left_out_rows_are_counted_and_shown(read, size):
     table = read_table(("Title\n" + with_middle("# aside\n") + f"Total,{sum(Y)}\nSource: us\n").encode())
     assert read(table) == read(table) == CLEAN
-    assert [notice.arguments["lines"] for notice in table.notices()] == [[1], [63], [124], [125]]
+    assert [part.arguments["lines"] for part in table.notices()[0].arguments["parts"]] == [
+        [1],
+        [63],
+        [124],
+        [125],
+    ]
 
 
 def test_a_total_needs_both_its_label_and_its_figures(read, size):
@@ -179,6 +184,12 @@ def test_labels_of_totals(read, label):
 @pytest.mark.parametrize("name", ["average", "All", "Note", "注文", "*c", "#3"])
 def test_a_name_is_not_mistaken_for_a_total_or_a_note(read, name):
     assert read(f"g,v\na,1\nb,3\n{name},2\nd,2\n{name},9\n")["v"] == [1, 3, 2, 2, 9]
+
+
+@pytest.mark.parametrize("size", ["large"], indirect=True)
+def test_subtotals_in_a_large_file_are_refused(read, size):
+    with pytest.raises(DataError, match="subtotal"):
+        read("g,v\n" + "a,1\nb,2\nSubtotal,3\n" * 50)
 
 
 def test_subtotals(read):

@@ -32,6 +32,10 @@ def read_table(source: Any, **options: Any) -> Table:
         settings.refuse(FILE_OPTIONS)
     if isinstance(source, Mapping):
         return from_columns(source, settings)
+    if hasattr(type(source), "npartitions"):
+        from kaiki.tables.partitions import DaskTable
+
+        return DaskTable(source, settings)
     if is_frame(source):
         from kaiki.tables.frames import FrameColumns
 

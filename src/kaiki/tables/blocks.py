@@ -5,9 +5,10 @@ plain goes to the csv module, just as a small file does.
 """
 
 import re
-from collections import deque
+import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import count
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -18,12 +19,13 @@ from kaiki.numeric.threads import thread_count
 from kaiki.tables.columns import Raw
 from kaiki.tables.sheet import Block, Row
 from kaiki.tables.spelling import ABSENT
+from kaiki.tables.text import count_byte
 from kaiki.tables.vectorised import date_format, dates_in_text, numbers_in_text
 
 T = TypeVar("T")
 R = TypeVar("R")
 
-_BLOCKS_AHEAD = 12
+_BLOCKS_AHEAD = 24
 
 
 class Wanted(NamedTuple):
@@ -90,7 +92,8 @@ class BlockReader:
 
     def _planned(self, cells: Mapping[int, Sequence[str]], old: _Plan) -> _Plan:
         """A plan that would have read these cells."""
-        types, blanks = {}, set(old.blanks)
+        types: dict[int, Any] = {}
+        blanks = set(old.blanks)
         for column in self._wanted.values():
             if column.position in cells:
                 text = "\n".join(cell for cell in cells[column.position] if cell not in ABSENT)
@@ -127,9 +130,9 @@ class BlockReader:
             )
         except pl.exceptions.PolarsError:
             return None
-        if must_count and _count(text, self._separator) != len(frame) * (self._width - 1):
+        if must_count and count_byte(text, self._separator) != len(frame) * (self._width - 1):
             return None
-        return None if is_quoted and _count(text, "\n") != len(frame) else frame
+        return None if is_quoted and count_byte(text, "\n") != len(frame) else frame
 
     def _raw(self, name: str, column: pl.Series) -> Raw:
         if column.dtype == pl.String:
@@ -141,10 +144,6 @@ class BlockReader:
         return Numbers(column.to_numpy(), typed=True)
 
 
-def _count(text: bytes, character: str) -> int:
-    return int(np.count_nonzero(np.frombuffer(text, np.uint8) == ord(character)))
-
-
 def _single_spaced(text: bytes) -> bytes:
     codes = np.frombuffer(text.translate(bytes.maketrans(b"\t\r", b"  ")), np.uint8)
     is_kept = codes != ord(" ")
@@ -154,18 +153,27 @@ def _single_spaced(text: bytes) -> bytes:
 
 def _ahead(function: Callable[[T], R], items: Iterator[T]) -> Iterator[R]:
     """`function` of each item, in order, worked out in other threads a little before it is needed."""
-    reader = ThreadPoolExecutor(1, "kaiki-read")
-    workers = ThreadPoolExecutor(min(thread_count(), 4), "kaiki-parse")
+    lock, numbers = threading.Lock(), count()
+    results: dict[int, Future[R | None]] = {}
 
-    def work() -> "Future[R | None]":
-        taken = reader.submit(next, items, None)
-        return workers.submit(lambda: None if (item := taken.result()) is None else function(item))
+    def work() -> None:
+        try:
+            with lock:
+                result = results.setdefault(next(numbers), Future())
+                item = next(items, None)
+            result.set_result(None if item is None else function(item))
+        except BaseException as error:
+            result.set_exception(error)
 
+    workers = ThreadPoolExecutor(min(thread_count() + 1, 4), "kaiki-read")
     try:
-        pending = deque(work() for _ in range(_BLOCKS_AHEAD))
-        while (result := pending.popleft().result()) is not None:
-            pending.append(work())
+        for _ in range(_BLOCKS_AHEAD):
+            workers.submit(work)
+        for number in count():
+            if (result := results.setdefault(number, Future()).result()) is None:
+                return
+            del results[number]
+            workers.submit(work)
             yield result
     finally:
-        reader.shutdown(wait=False, cancel_futures=True)
         workers.shutdown(wait=False, cancel_futures=True)

@@ -37,7 +37,11 @@ class Style(NamedTuple):
             return spelling.is_missing(cell) or cell.strip() in self.missing
         if cell is None or cell is np.ma.masked or type(cell).__name__ == "NAType":
             return True
-        return cell.is_nan() if isinstance(cell, Decimal) else (cell != cell) in (True,)
+        return (
+            cell.is_nan()
+            if isinstance(cell, Decimal)
+            else np.ndim(differs := cell != cell) == 0 and bool(differs)
+        )
 
     def number(self, cell: Any) -> int | float | Fraction | Decimal | None:
         """The exact number in a cell: NaN for a blank, and None for anything else."""
@@ -54,7 +58,7 @@ class Style(NamedTuple):
             return float(cell) if isinstance(cell, np.floating) else int(cell)
         return cell if isinstance(cell, int | float | Fraction | Decimal) else None
 
-    def label(self, cell: Any, kind: Kind, order: str) -> Any:
+    def label(self, cell: Any, kind: Kind, order: str | None) -> Any:
         """The cell as a category, or None for a blank."""
         if isinstance(cell, str):
             if not self.from_file:
@@ -87,7 +91,7 @@ def _is_code(text: str) -> bool:
 def cell_text(cell: Any) -> str:
     if isinstance(cell, float):
         return repr(float(cell)).removesuffix(".0")
-    moment = None if isinstance(cell, str | int) else read_date(cell, "")
+    moment = None if isinstance(cell, str | int) else read_date(cell)
     return str(cell) if moment is None else date_text(moment)
 
 
@@ -171,10 +175,10 @@ def _remainder(number: Any, nearest: float, typed: bool) -> float:
     return float(Fraction(number) - Fraction(nearest))
 
 
-def read_dates(cells: Sequence[Any], style: Style, order: str) -> tuple[NDArray[Any], list[int]]:
+def read_dates(cells: Sequence[Any], style: Style, order: str | None) -> tuple[NDArray[Any], list[int]]:
     """The cells as datetime64, or as timedelta64 if most are times with no date, and those that are not."""
     moments = [None if style.is_blank(cell) else read_date(cell, order) for cell in cells]
     sorts = Counter(moment.dtype for moment in moments if moment is not None)
     sort = max(sorts, key=sorts.__getitem__, default=np.dtype("M8[us]"))
     dates = np.array([m if m is not None and m.dtype == sort else None for m in moments], sort)
-    return dates, [int(row) for row in np.flatnonzero(np.isnat(dates)) if not style.is_blank(cells[row])]
+    return dates, [row for row in np.flatnonzero(np.isnat(dates)).tolist() if not style.is_blank(cells[row])]

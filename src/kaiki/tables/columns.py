@@ -14,7 +14,7 @@ from kaiki.messages import Message
 from kaiki.numeric.lanes import Floats
 from kaiki.numeric.numbers import Numbers
 from kaiki.tables.cells import Style, cell_kind, cell_text, commonest_kind, read_dates, read_numbers
-from kaiki.tables.dates import ORDERS, Moment, is_date, passes_midnight, possible_orders, zone_of
+from kaiki.tables.dates import ORDERS, Evidence, Moment, is_date, passes_midnight, weigh_orders, zone_of
 from kaiki.tables.labels import factorize, relabel
 from kaiki.tables.options import DEFAULTS, Options
 from kaiki.tables.spelling import decimal_mark
@@ -34,6 +34,7 @@ Raw: TypeAlias = Numbers | Labels | Partial | NDArray[Any] | Sequence[Any]
 Chunk: TypeAlias = tuple[range, Mapping[str, Raw]]
 
 SAMPLE_SIZE = 200
+_ODD_CELL = {"date": "tables.odd_date", "text": "tables.text_column"}
 
 
 class ColumnTable(Table):
@@ -43,7 +44,7 @@ class ColumnTable(Table):
         self._kinds: dict[str, Kind] = {}
         self._styles: dict[str, Style] = {}
         self._axes: dict[str, TimeAxis] = {}
-        self._date_orders: dict[str, tuple[list[str], str]] = {}
+        self._date_orders: dict[str, Evidence] = {}
         self._invalid: dict[str, dict[int, tuple[int, Message]]] = {}
 
     @abstractmethod
@@ -103,6 +104,9 @@ class ColumnTable(Table):
 
     def notices(self) -> list[Message]:
         notices = [axis.message(name) for name, axis in self._axes.items()]
+        for option in ("time_unit", "time_origin"):
+            if getattr(self.options, option) is not None and not self._axes:
+                notices.append(Message("tables.no_dates_used", option="--" + option.replace("_", "-")))
         for name, by_batch in self._invalid.items():
             count, first = sum(count for count, _ in by_batch.values()), by_batch[min(by_batch)][1]
             notices.append(Message("tables.invalid_skipped", column=name, count=count, first=first))
@@ -146,7 +150,7 @@ class ColumnTable(Table):
         if isinstance(raw, np.ndarray) and raw.dtype.kind in "Mm":
             return np.ma.filled(raw, raw.dtype.type("NaT"))
         codes, cells = _coded(raw)
-        dates, odd = read_dates([*cells, None], self.style(name), order or "dmy")
+        dates, odd = read_dates([*cells, None], self.style(name), order)
         self._refuse(name, raw, rows, np.flatnonzero(np.isin(codes, odd)))
         return dates[codes]
 
@@ -157,10 +161,7 @@ class ColumnTable(Table):
             types == {int} or (types == {str} and not style.from_file and "" not in labels.levels)
         ):
             return labels
-        order = "dmy"
-        if kind == "date" and str in types:
-            orders = self._orders(name)[0]
-            kind, order = "date" if len(orders) == 1 else "text", orders[0]
+        order = self._orders(name).order if kind == "date" and str in types else None
         return relabel(
             labels,
             _labeller(style, kind, order) if types <= {str} else lambda cell: style.label(cell, kind, order),
@@ -172,34 +173,29 @@ class ColumnTable(Table):
             return
         cell = raw.levels[raw.codes[odd[0]]] if isinstance(raw, Labels) else raw[odd[0]]
         text, place, kind = cell_text(cell)[:60], self.place(rows[odd[0]]), self.kind(name)
-        if kind == "number" == cell_kind(cell) and not self.style(name).mark:
+        has_other_mark = kind == "number" == cell_kind(cell)
+        if has_other_mark and not self.style(name).mark:
             raise DataError("tables.ambiguous_number", column=name, cell=text, place=place)
         if not self.options.skip_invalid:
-            key = {"date": "tables.odd_date", "text": "tables.text_column"}.get(kind, "tables.odd_number")
+            key = "tables.other_mark" if has_other_mark else _ODD_CELL.get(kind, "tables.odd_number")
             raise DataError(key, column=name, cell=text, place=place)
         first = Message("tables.cell_at", cell=text, place=place)
         self._invalid.setdefault(name, {})[rows.start] = len(odd), first
 
-    def _orders(self, name: str) -> tuple[list[str], str]:
-        if self.options.date_order in ORDERS:
-            return [self.options.date_order], "any"
+    def _orders(self, name: str) -> Evidence:
+        """From the first cells if they settle it, and otherwise from all."""
         if name not in self._date_orders:
-            found = possible_orders(cells_of(self.sample(name), SAMPLE_SIZE))
-            if len(found[0]) > 1:
+            found = weigh_orders(cells_of(self.sample(name), SAMPLE_SIZE))
+            if self.options.date_order in ORDERS:
+                found = Evidence([self.options.date_order])
+            elif found != weigh_orders([]) and not found.order:
                 chunks = self.chunks((), [name])
-                found = possible_orders(cell for _, raws in chunks for cell in _coded(raws[name]).levels)
+                found = weigh_orders(cell for _, raws in chunks for cell in _coded(raws[name]).levels)
             self._date_orders[name] = found
         return self._date_orders[name]
 
     def known_order(self, name: str) -> str | None:
-        orders = self._date_orders.get(name, ([], ""))[0]
-        return (
-            self.options.date_order
-            if self.options.date_order in ORDERS
-            else orders[0]
-            if len(orders) == 1
-            else None
-        )
+        return self._date_orders.get(name, Evidence()).order
 
     def settle(self, numbers: Sequence[str], labels: Sequence[str] = ()) -> None:
         super().settle(numbers)
@@ -218,14 +214,13 @@ class ColumnTable(Table):
         return self._read(name, raw)[0].floats()
 
     def _lay_axis(self, name: str) -> TimeAxis:
-        orders, doubtful = self._orders(name)
-        given = self.options.axes.get(name)
-        if given and given.order in orders:
+        evidence, given = self._orders(name), self.options.axes.get(name)
+        order = evidence.order
+        if given and not order and given.order in evidence.orders:
             return given
-        if len(orders) > 1:
-            choices = [f"--date-order {order}" for order in orders]
-            raise DataError("tables.ambiguous_date", column=name, cell=doubtful, choices=choices)
-        order = orders[0] if doubtful else None
+        if evidence.doubtful:
+            choices = [f"--date-order {order}" for order in evidence.orders]
+            raise DataError("tables.ambiguous_date", column=name, cell=evidence.doubtful, choices=choices)
         if given:
             return given._replace(order=order)
         origin = self._earliest(name, order)
@@ -263,7 +258,7 @@ class ColumnTable(Table):
 
 
 @lru_cache(8)
-def _labeller(style: Style, kind: Kind, order: str) -> Callable[[Any], Any]:
+def _labeller(style: Style, kind: Kind, order: str | None) -> Callable[[Any], Any]:
     """Remembers, because each batch of a large file brings the same labels again."""
     return lru_cache(1 << 16, typed=True)(lambda cell: style.label(cell, kind, order))
 

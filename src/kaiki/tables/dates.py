@@ -1,10 +1,10 @@
 """How people spell dates and times."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import UTC, date, datetime, time, timedelta
 from functools import cache
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -14,6 +14,7 @@ Moment: TypeAlias = "np.datetime64[Any] | np.timedelta64[Any]"
 """A date, or a time with no date."""
 
 ORDERS = ("dmy", "mdy", "ymd")
+_MOST_UNDECIDED = 10_000
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 
 _ERA = f"(?P<era>{'|'.join(ERAS)}) ?"
@@ -45,21 +46,22 @@ def _patterns() -> tuple[list[re.Pattern[str]], re.Pattern[str]]:
     return days, re.compile(_CLOCK, re.ASCII)
 
 
-def read_date(cell: Any, order: str) -> "Moment | None":
-    """The date or time that a cell holds. `order` matters only to spellings such as 01/02/2024."""
+def read_date(cell: Any, order: str | None = None) -> "Moment | None":
+    """The date or time that a cell holds. Without an order, 01/02/2024 is none, but 13/02/2024 is one."""
     if type(cell) in (int, float) and 18_000_000 < cell < 22_000_000 and cell % 1 == 0:
         cell = str(int(cell))
     if isinstance(cell, str):
-        try:
-            return _spelled(plain(cell), order) if len(cell) < 64 else None
-        except (ValueError, OverflowError):
-            return None
+        orders = ORDERS if order is None and _needs_order(cell) else [order or ORDERS[0]]
+        readings = {_reading(cell, order) for order in orders} - {None}
+        return readings.pop() if len(readings) == 1 else None
+    if isinstance(cell, datetime) and cell != cell:  # the NaT of pandas
+        return None
     if isinstance(cell, datetime) and cell.tzinfo:
         cell = cell.astimezone(UTC).replace(tzinfo=None)
     if isinstance(cell, time):
         cell = datetime.combine(date.min, cell, None) - datetime.min
     if isinstance(cell, date | np.datetime64):
-        return np.datetime64(cell, "us")
+        return np.datetime64(cell).astype("M8[us]")
     return np.timedelta64(cell, "us") if isinstance(cell, timedelta | np.timedelta64) else None
 
 
@@ -78,23 +80,49 @@ def _zone_minutes(match: re.Match[str]) -> int:
 
 
 def is_date(cell: Any) -> bool:
-    return any(read_date(cell, order) is not None for order in ORDERS)
+    return any(
+        read_date(cell, order) is not None
+        for order in (ORDERS if isinstance(cell, str) and _needs_order(cell) else [None])
+    )
 
 
-def possible_orders(cells: Iterable[Any]) -> tuple[list[str], str]:
-    """The orders that read every date but not alike, and a date that needs an order, if one does."""
-    orders, doubtful = list(ORDERS), {}
+class Evidence(NamedTuple):
+    """What a column shows of the order of day, month and year."""
+
+    orders: Sequence[str] = ORDERS
+    """Those that can read all of its dates."""
+    doubtful: str = ""
+    """A date that they read differently."""
+
+    @property
+    def order(self) -> str | None:
+        return self.orders[0] if len(self.orders) == 1 else None
+
+
+def weigh_orders(cells: Iterable[Any]) -> Evidence:
+    orders = list(ORDERS)
+    undecided: dict[str, dict[str, Moment]] = {}
     for cell in cells:
-        if isinstance(cell, str) and re.match(_DAYS[3], plain(cell)):
-            readings = {order: day for order in orders if (day := read_date(cell, order)) is not None}
-            if readings:
-                orders, doubtful[cell] = list(readings), readings
+        if isinstance(cell, str) and cell not in undecided and _needs_order(cell):
+            readings = {order: day for order in orders if (day := _reading(cell, order)) is not None}
+            orders = list(readings) or orders
             if len(orders) == 1:
-                return orders, cell
-    for cell, readings in doubtful.items():
-        if len({readings[order] for order in orders}) > 1:
-            return orders, cell
-    return orders[:1], next(iter(doubtful), "")
+                return Evidence(orders)
+            if len(set(readings.values())) > 1 and len(undecided) < _MOST_UNDECIDED:
+                undecided[cell] = readings
+    differing = (cell for cell, readings in undecided.items() if len(set(map(readings.get, orders))) > 1)
+    return Evidence(orders, next(differing, ""))
+
+
+def _needs_order(text: str) -> bool:
+    return bool(re.match(r"(?:[A-Za-z]+,? )?" + _DAYS[3], plain(text)))
+
+
+def _reading(text: str, order: str) -> "Moment | None":
+    try:
+        return _spelled(plain(text), order) if len(text) < 64 else None
+    except (ValueError, OverflowError):
+        return None
 
 
 def _spelled(text: str, order: str) -> "Moment | None":

@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
+from copy import copy
 from functools import cached_property
 from typing import Any
 
@@ -103,11 +104,14 @@ class FilesTable(ColumnTable):
         return Message("tables.row_of_file", row=row - start + 1, file=self._sources[index].name)
 
     def parts(self) -> Sequence[Table]:
-        parts = [FilesTable.__new__(FilesTable) for _ in self._sources]
-        for part, source in zip(parts, self._sources):
-            part.__dict__ = self.__dict__ | {"_sources": [source], "_starts": [], "_notices": {}, "paths": ()}
-            part.__dict__.pop("first", None)
-        return parts
+        return [self._part(source) for source in self._sources]
+
+    def _part(self, source: Source) -> "FilesTable":
+        """It opens its file only when it is read, which may be in another process."""
+        part = copy(self)
+        part._sources, part._starts, part._notices, part.paths = [source], [], {}, [source.name]
+        del part.first
+        return part
 
     def _tables(self) -> Iterator[ColumnTable]:
         for index, source in enumerate(self._sources):

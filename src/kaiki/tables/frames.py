@@ -83,7 +83,7 @@ class SeriesVector:
 
         native, dtype = self._series.to_native(), self._series.dtype
         if dtype == nw.Enum:
-            return list(dtype.categories)  # type: ignore[attr-defined]
+            return list(dtype.categories)
         if dtype != nw.Categorical or _library(native) == "polars":  # which has no order of its own
             return None
         if hasattr(native, "cat"):
@@ -107,7 +107,7 @@ class SeriesVector:
                 return part.to_numpy()
             filled = part.fill_null(False if dtype == nw.Boolean else 0)
             return np.ma.masked_array(filled.to_numpy(), part.is_null().to_numpy())
-        if dtype == nw.Datetime and dtype.time_zone:  # type: ignore[attr-defined]
+        if dtype == nw.Datetime and dtype.time_zone:
             part = part.dt.convert_time_zone("UTC").dt.replace_time_zone(None)
         if dtype in (nw.Datetime, nw.Date, nw.Duration):
             return part.to_numpy()

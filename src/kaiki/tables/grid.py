@@ -136,9 +136,14 @@ class GridTable(ColumnTable):
         for line, role in sorted(self.left_out.items()):
             if role not in ("header", "blank"):
                 by_role.setdefault(role, []).append(line + 1)
-        for role, lines in by_role.items():
-            what = Message(f"tables.role_{role}")
-            notices.append(Message("tables.not_data", file=file, count=len(lines), role=what, lines=lines))
+        if by_role:
+            parts = [
+                Message("tables.role_on_lines", role=Message(f"tables.role_{role}"), lines=lines)
+                for role, lines in by_role.items()
+            ]
+            notices.append(
+                Message("tables.not_data", file=file, count=sum(map(len, by_role.values())), parts=parts)
+            )
         if len(self.layout.header) > 1:
             lines = [line + 1 for line in self.layout.header]
             notices.append(Message("tables.header_lines", file=file, lines=lines))
@@ -277,6 +282,8 @@ class GridTable(ColumnTable):
         totals = [
             c for c in candidates if c.label != "statistic" and sums.match(c, self._figures(c.row, names))
         ]
+        if not self.sheet.whole and (inner := [total for total in totals if not total.is_outer]):
+            raise DataError("tables.subtotals", file=self.sheet.name, line=inner[0].line + 1)
         lines, places = {total.line for total in totals}, {total.rows_before for total in totals}
         for line, row, label, rows_before, is_outer in candidates:
             # A standard deviation or a maximum goes with the total beside it.

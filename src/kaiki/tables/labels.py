@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -26,6 +26,8 @@ def factorize(cells: Any) -> Labels:
     """The distinct values of an array or a list, as they are."""
     if isinstance(cells, np.ndarray) and cells.dtype.kind in "iub" and len(cells):
         return _of_integers(cells)
+    if isinstance(cells, np.ndarray) and cells.dtype.kind == "f" and len(cells) and _are_whole(cells):
+        return _of_integers(cells.astype(np.int64))
     if isinstance(cells, np.ndarray) and cells.dtype.kind in "fMm":
         levels, codes = np.unique(cells, return_inverse=True)
         return Labels(codes, levels.tolist() if cells.dtype.char in "dg" else list(levels))
@@ -45,21 +47,27 @@ def of_polars(series: Any) -> Labels:
     """The distinct values of a Polars column of text."""
     import polars as pl
 
-    categories = pl.Categories.random()
-    coded = series.cast(pl.String).cast(pl.Categorical(categories))
+    is_coded = isinstance(series.dtype, pl.Categorical | pl.Enum)
+    coded = series if is_coded else series.cast(pl.Categorical(pl.Categories.random()))
     codes = coded.to_physical().cast(pl.Int32).fill_null(-1).to_numpy()
     codes, used = _of_integers(codes)
     if coded.has_nulls():
         codes, used = codes - 1, used[1:]
-    return Labels(codes, pl.Series(used, dtype=pl.UInt32).cat.to(coded.dtype).cast(pl.String).to_list())
+    return Labels(
+        codes, pl.Series(used, dtype=coded.to_physical().dtype).cat.to(coded.dtype).cast(pl.String).to_list()
+    )
+
+
+def _are_whole(values: NDArray[Any]) -> bool:
+    return bool(float(np.abs(values).max()) < 2**53 and (values == np.floor(values)).all())
 
 
 def _of_integers(values: NDArray[Any]) -> Labels:
     lowest, highest = (int(values.min()), int(values.max())) if len(values) else (0, 0)
     if highest - lowest > 4 * len(values) or highest >= 2**63:
-        levels, codes = np.unique(values, return_inverse=True)
-        return Labels(codes, levels.tolist())
-    offsets = values.astype(np.int64, copy=False)
+        levels, inverse = np.unique(values, return_inverse=True)
+        return Labels(inverse, levels.tolist())
+    offsets: NDArray[Any] = values.astype(np.int64, copy=False)
     offsets = offsets - lowest if lowest else offsets
     present = np.zeros(highest - lowest + 1, bool)
     present[offsets] = True
@@ -70,15 +78,9 @@ def _of_integers(values: NDArray[Any]) -> Labels:
 def relabel(labels: Labels, rename: Callable[[Any], Any]) -> Labels:
     """Each level renamed. Those that become None are blank, and those that become equal are merged."""
     renamed = list(map(rename, labels.levels))
-    levels = _distinct(renamed)
+    levels = [level for level in dict.fromkeys(renamed) if level is not None]
     if len(levels) == len(renamed):
         return Labels(labels.codes, renamed)
     positions = {level: position for position, level in enumerate(levels)}
     codes = np.array([*(positions.get(level, -1) for level in renamed), -1], np.int32)
     return Labels(codes[labels.codes], levels)
-
-
-def _distinct(levels: Iterable[Any]) -> Sequence[Any]:
-    found = dict.fromkeys(levels)
-    found.pop(None, None)
-    return list(found)

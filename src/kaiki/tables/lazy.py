@@ -17,7 +17,7 @@ from kaiki.tables.source import Source
 from kaiki.tables.table import Kind, Table
 
 _CELLS_IN_BATCH = 1 << 20
-_CELLS_IN_WINDOW = 1 << 23
+_ROWS_IN_WINDOW = 1 << 21
 
 
 class LazyTable(ColumnTable):
@@ -74,7 +74,7 @@ class ParquetTable(LazyTable):
     row_count: int
 
     def __init__(self, source: Source, options: Options) -> None:
-        self._source = source
+        self._source, self._first_row = source, 0  # a temporary file lasts as long as its source
         super().__init__(pl.scan_parquet(source.content, glob=False), options, source.name)
         with self._errors():
             self.row_count = self._frame.select(pl.len()).collect().item()
@@ -82,16 +82,18 @@ class ParquetTable(LazyTable):
     def place(self, row: int) -> Message:
         return Message("tables.row_of_file", row=self._first_row + row + 1, file=self._name)
 
-    _first_row = 0
+    def _frames(self, query: pl.LazyFrame, width: int) -> Iterator[pl.DataFrame]:
+        """A window at a time, because Polars would otherwise fetch ever further ahead."""
+        for start in range(0, self.row_count, _ROWS_IN_WINDOW):
+            yield from super()._frames(query.slice(start, _ROWS_IN_WINDOW), width)
 
     def parts(self) -> Sequence[Table]:
-        size = max(_CELLS_IN_WINDOW // len(self.names), 1 << 16)
-        return [self._window(start, size) for start in range(0, self.row_count, size)] or [self]
+        return [self._window(start) for start in range(0, self.row_count, _ROWS_IN_WINDOW)] or [self]
 
-    def _window(self, start: int, size: int) -> "ParquetTable":
+    def _window(self, start: int) -> "ParquetTable":
         part = copy(self)
-        part._frame, part._first_row = self._frame.slice(start, size), self._first_row + start
-        part.row_count = min(size, self.row_count - start)
+        part._frame, part._first_row = self._frame.slice(start, _ROWS_IN_WINDOW), self._first_row + start
+        part.row_count = min(_ROWS_IN_WINDOW, self.row_count - start)
         return part
 
 

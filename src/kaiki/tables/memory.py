@@ -71,7 +71,7 @@ class MemoryTable(ColumnTable):
 
 def from_columns(columns: Mapping[Any, Any], options: Options = DEFAULTS) -> MemoryTable:
     """A table of named vectors: lists, arrays, or columns of pandas, Polars or Arrow."""
-    vectors = {}
+    vectors: dict[str, Any] = {}
     count = -1
     for name, values in columns.items():
         if type(values) is not np.ndarray or values.ndim != 1 or values.dtype is not _FLOAT:
@@ -113,7 +113,7 @@ def split_columns(values: Any, stem: str) -> list[tuple[str, Any]]:
         return [(name, values[name]) for name in values.dtype.names]
     if isinstance(values, np.ndarray) and values.ndim == 2:
         return _numbered(list(values.T), stem)
-    if isinstance(values, list | tuple) and values and isinstance(values[0], Mapping):
+    if isinstance(values, list | tuple) and values and all(isinstance(record, Mapping) for record in values):
         names = dict.fromkeys(name for record in values for name in record)
         return [(str(name), [record.get(name) for record in values]) for name in names]
     if isinstance(values, list | tuple) and values and _is_row(values[0]):
@@ -127,6 +127,8 @@ def split_columns(values: Any, stem: str) -> list[tuple[str, Any]]:
 def as_vector(values: Any, name: Any) -> Any:
     """One column, in a form whose slices are `Raw`."""
     if _is_from_frame_library(values) and not is_frame(values):
+        if not hasattr(values, "__len__"):
+            raise DataError("tables.not_a_vector", name=name, type=type(values).__name__)
         from kaiki.tables.frames import series_vector
 
         return series_vector(values)

@@ -17,7 +17,9 @@ _NAME_AND_VALUE = re.compile(r"\s*([^\W\d][^:=：]*?)\s*[:=：]\s*(\S+)\s*")
 
 def turned_upright(sheet: Sheet, options: Options) -> Sheet | None:
     """The sheet transposed, if each of its variables is a row."""
-    is_possible = sheet.whole and len(sheet.head) <= _MOST_ROWS and options.header is options.names is None
+    is_possible = (
+        sheet.whole and len(sheet.head) <= _MOST_ROWS and options.header is None and not options.names
+    )
     if not (is_possible if options.sideways is None else options.sideways):
         return None
     rows = sheet.head[options.skip : len(sheet.head) - (options.footer or 0)]

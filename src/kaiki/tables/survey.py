@@ -11,6 +11,7 @@ from kaiki.tables.cells import cell_text
 from kaiki.tables.columns import ColumnTable
 from kaiki.tables.grid import GridTable
 from kaiki.tables.layout import Role
+from kaiki.tables.sheet import Sheet
 from kaiki.tables.table import Batch, Kind, Table
 
 _FIRST_VALUES = 5
@@ -54,14 +55,14 @@ def survey(table: Table, data_lines: int = 5) -> Survey:
     faults: dict[Message, None] = {}
     rows, columns = _survey_columns(table, list(table.names), faults)
     grid = getattr(table, "first", table)
-    sheet = grid.sheet if isinstance(grid, GridTable) else None
+    sheet = grid.sheet if isinstance(grid, GridTable) else Sheet(next(iter(table.paths), ""), [])
     return Survey(
-        file=sheet.name if sheet else next(iter(table.paths), ""),
+        file=sheet.name,
         file_count=max(len(table.paths), 1),
-        encoding=sheet and sheet.encoding,
-        separator=sheet and sheet.separator,
-        sheet=sheet and sheet.title,
-        sheets=sheet.titles if sheet else (),
+        encoding=sheet.encoding,
+        separator=sheet.separator,
+        sheet=sheet.title,
+        sheets=sheet.titles,
         sideways=isinstance(grid, GridTable) and grid.is_sideways,
         rows=rows,
         columns=columns,
@@ -77,7 +78,8 @@ def _survey_columns(
     columns = {name: ColumnSurvey(name, table.kind(name), _decimal(table, name), None, ()) for name in names}
     while True:
         numbers = [name for name in names if columns[name].kind in ("number", "date")]
-        rows, missing, values = 0, dict.fromkeys(names, 0), {}
+        rows, missing = 0, dict.fromkeys(names, 0)
+        values: dict[str, list[Any]] = {}
         try:
             for batch in table.batches(numbers, [name for name in names if name not in numbers]):
                 for name in names:

@@ -7,6 +7,9 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import chain
+from typing import IO
+
+import numpy as np
 
 from kaiki.errors import DataError, UsageError
 from kaiki.tables.options import Options
@@ -20,7 +23,7 @@ BLOCK_SIZE = 1 << 22
 HEAD_LINES = 1000
 TAIL_LINES = 100
 
-_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp932", "cp1252"]
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp932", "cp1252"]
 _KEEP_ASCII = ("utf-8", "utf-8-sig", "cp932", "cp1252")
 # Commas and spaces also occur within numbers and names, so they count for less. The first wins a tie.
 _SEPARATORS = {"\t": 1.6, ";": 1.6, "|": 1.2, ",": 1.0, "，": 1.0, "、": 1.0, " ": 0.9}
@@ -40,11 +43,11 @@ class TextSheet(Sheet):
         start, whole = b"", True
         for block, _ in self._blocks(small + 1):
             start += block
-            if len(start) > small and start.count(b"\n") > 2 * self._tail_lines + (options.skip or 0):
+            if len(start) > small and count_byte(start, "\n") > 2 * self._tail_lines + (options.skip or 0):
                 whole = False
                 break
         if not whole:
-            lines = min(HEAD_LINES + (options.skip or 0), start.count(b"\n") - self._tail_lines)
+            lines = min(HEAD_LINES + (options.skip or 0), count_byte(start, "\n") - self._tail_lines)
             start = start[: _record_end(start, len(start) - len(start.split(b"\n", lines)[-1]))]
         self._head_size = len(start)
         text = start.decode().replace("\ufeff", "").rstrip("\x1a")
@@ -118,7 +121,7 @@ class TextSheet(Sheet):
             if not end:
                 held += piece
                 continue
-            block = b"".join([held, memoryview(piece)[:end]])
+            block = held + piece[:end]
             cut = _record_end(block, len(block))
             held = block[cut:] + piece[end:]
             yield block[:cut], position / total
@@ -129,7 +132,7 @@ class TextSheet(Sheet):
         keeps_ascii, bare_returns = self.encoding in _KEEP_ASCII, None
         with self.source.open() as (stream, stored):
             try:
-                while piece := stream.read(size):
+                while piece := stream.read(_to_line_end(stream, size) if stream is stored else size):
                     if not (keeps_ascii and piece.isascii() and decoder.getstate() == (b"", 0)):
                         piece = decoder.decode(piece).encode()
                     if bare_returns is None and (line_end := re.search(rb"\r+\n?|\n", piece)):
@@ -154,14 +157,17 @@ def _encoding(source: Source, given: str | None) -> str:
             raise UsageError("tables.unknown_encoding", encoding=given) from None
         name = codecs.lookup(given).name
         return "cp932" if name == "shift_jis" else name  # what Windows calls Shift_JIS
+    start = source.start(200_000).rstrip(b"\x1a")
+    if (
+        start.isascii() and b"\0" not in start
+    ):  # nothing to detect, and chardet takes a third of a small job's time
+        return "utf-8"
     import chardet
 
-    found = chardet.detect(
-        source.start(200_000).rstrip(b"\x1a"), include_encodings=_ENCODINGS, compat_names=False
-    )["encoding"]
+    found = chardet.detect(start, include_encodings=_ENCODINGS, compat_names=False)["encoding"]
     if not found:
         raise DataError("tables.binary", file=source.name)
-    return "utf-8" if found == "ascii" else codecs.lookup(found).name
+    return codecs.lookup(found).name
 
 
 def _given_separator(options: Options) -> str | None:
@@ -199,6 +205,20 @@ def _score(lines: Row, separator: str) -> float:
     return weight * (_SEPARATORS[separator] if width > 1 else 0.8)
 
 
+def _to_line_end(stream: IO[bytes], size: int) -> int:
+    """A size that ends with a line, which saves copying the block to cut it."""
+    start = stream.tell()
+    stream.seek(size, io.SEEK_CUR)
+    size += len(stream.readline(size))
+    stream.seek(start)
+    return size
+
+
+def count_byte(text: bytes, character: str, end: int | None = None) -> int:
+    """Several times faster than `bytes.count`."""
+    return int(np.count_nonzero(np.frombuffer(text, np.uint8)[:end] == ord(character)))
+
+
 def _last_lines(block: bytes, count: int) -> int:
     """Where the last `count` lines start, or 0 if there are no more than that."""
     position = len(block)
@@ -211,7 +231,7 @@ def _record_end(block: bytes, position: int) -> int:
     """`position`, which starts a line, or the start of the row if that line is within a quoted cell."""
     if b'"' not in block:
         return position
-    start, quotes = position, block.count(b'"', 0, position)
+    start, quotes = position, count_byte(block, '"', position)
     while quotes % 2 and start and position - start < 1 << 17:
         end, start = start, block.rfind(b"\n", 0, start - 1) + 1
         quotes -= block.count(b'"', start, end)

@@ -10,7 +10,7 @@ from kaiki.errors import DataError
 from kaiki.messages import Message
 from kaiki.numeric.double_double import add, divide
 from kaiki.numeric.numbers import Numbers
-from kaiki.tables.dates import Moment, date_text, is_date, possible_orders, read_date, zone_of
+from kaiki.tables.dates import Moment, date_text, is_date, read_date, zone_of
 from kaiki.tables.options import SECONDS_IN
 from kaiki.tables.spelling import read_number
 
@@ -48,11 +48,11 @@ class TimeAxis(NamedTuple):
 
     def moment(self, value: Any) -> Moment:
         """One date that the user gave. Without a zone, it is in the column's."""
-        orders = [self.order] if self.order else possible_orders([value])[0]
-        moment = read_date(value, orders[0]) if len(orders) == 1 else None
+        moment = read_date(value, self.order)
         if moment is None or np.isnat(moment) or moment.dtype.kind != self.origin.dtype.kind:
             raise DataError("tables.not_a_date", value=str(value), example=self.text(0))
-        return moment - np.timedelta64(self.zone * (zone_of(value) is None), "m")
+        shift: Any = np.timedelta64(self.zone if zone_of(value) is None else 0, "m")
+        return moment - shift
 
     def dates(self, numbers: Any) -> NDArray[Any]:
         """The inverse of `numbers`, to the microsecond, on the column's own clock."""
@@ -79,13 +79,9 @@ class TimeAxis(NamedTuple):
     def from_dict(cls, saved: dict[str, Any]) -> "TimeAxis":
         """Raises KeyError, TypeError or ValueError if it is not what `to_dict` gives."""
         text = saved["origin"]
-        origin = np.datetime64(text) if "-" in text[1:] else read_date(text.lstrip("-"), "")
+        origin = np.datetime64(text) if "-" in text[1:] else read_date(text.lstrip("-"))
         if origin is None or saved["unit"] not in SECONDS_IN:
             raise ValueError(saved)
         if isinstance(origin, np.timedelta64) and text[0] == "-":
             origin = -origin
         return cls(origin, saved["unit"], saved.get("order"), int(saved.get("zone", 0)))
-
-
-def read_moment(value: Any, order: str | None, origin: Moment) -> Moment:
-    return TimeAxis(origin, order=order).moment(value)

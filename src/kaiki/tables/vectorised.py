@@ -6,6 +6,7 @@ from contextlib import suppress
 from datetime import datetime
 from itertools import product
 
+import numpy as np
 import polars as pl
 
 from kaiki.numeric.numbers import Numbers
@@ -21,10 +22,10 @@ _CLOCK_FORMATS = ("", " %H:%M", " %H:%M:%S", "T%H:%M:%S", "T%H:%M:%SZ", "T%H:%M:
 def numbers_in_text(column: pl.Series, mark: str | None) -> Raw:
     values = _spelled_numbers(column, mark) if mark else column.cast(pl.Int64, strict=False).cast(pl.Float64)
     numbers = Numbers(values.to_numpy(), typed=True)
-    is_read = (values.abs() < 2.0**53).fill_null(False)  # the rules keep the last digits of a longer integer
-    if is_read.sum() == column.count():
+    is_read = np.abs(numbers.values) < 2.0**53  # the rules keep the last digits of a longer integer
+    if np.count_nonzero(is_read) == column.count():
         return numbers
-    return Partial(numbers, of_polars(column.set(is_read, None)))
+    return Partial(numbers, of_polars(column.set(pl.Series(is_read), None)))
 
 
 def _spelled_numbers(column: pl.Series, mark: str) -> pl.Series:
@@ -46,13 +47,13 @@ def _spelled_numbers(column: pl.Series, mark: str) -> pl.Series:
 def date_format(cells: Sequence[str], order: str | None) -> str | None:
     """A format that reads the first date as the rules do."""
     cell = next(filter(None, cells), "")
-    if (meant := read_date(cell, order or "ymd")) is None:
+    if (meant := read_date(cell, order)) is None:
         return None
     for day, mark, clock in product({"ymd", order or "ymd"}, "-/.", _CLOCK_FORMATS):
         form = _DAY_FORMATS[day].replace("-", mark) + clock
         with suppress(ValueError):
             read = datetime.strptime(re.sub(r"(?<=:\d\d)\.\d+", "", cell), form)
-            if read_date(read, "") == meant.astype("M8[s]"):
+            if read_date(read) == meant.astype("M8[s]"):
                 return form.replace("%S", "%S%.f")
     return None
 

@@ -64,7 +64,6 @@ MESSAGES = {
     "unknown_sheet": "There is no sheet “{name}”.{hint} The sheets are: {names}.",
     "sheet_chosen": "Read the sheet “{sheet}”. Choose another with --sheet: {sheets}.",
     "sideways": "{file} was read sideways, with one variable in each row. --upright turns that off.",
-    "not_data": "Left out {count:line|lines} of {file} as {role} (line {lines}).",
     "unmatched_total": "Line {line} of {file} is labelled “{label}”, but it isn't the sum or mean of the other rows, so it was read as data. --exclude leaves a row out.",
     "more_notices": "Other files have {count:note|notes} like these. `kaiki preview FILE` shows how each was read.",
     "role_title": "a title",
@@ -78,4 +77,9 @@ MESSAGES = {
     "reading": "Reading",
     "past_midnight": "The times in column “{column}” seem to run past midnight. Add the dates, or write the later times as 24:05 and so on; if they are all on one day, give --time-origin 0:00.",
     "header_lines": "Read lines {lines} of {file} as the header.",
+    "no_dates_used": "{option} had no effect, because no column in use holds dates. `kaiki preview FILE` shows each column's type.",
+    "subtotals": "Line {line} of {file} is a subtotal, and the file is too large for all of those to be found. Remove them, or give --keep-totals and leave them out with --where.",
+    "not_data": "Left out {count:line|lines} of {file} as not data: {parts}.",
+    "role_on_lines": "{role} (line {lines})",
+    "other_mark": "Column “{column}” has “{cell}” in {place}, whose decimal mark differs from that of the other numbers. Correct it, name the right mark with --decimal, or skip such rows with --skip-invalid.",
 }

@@ -64,7 +64,6 @@ MESSAGES = {
     "unknown_sheet": "「{name}」というシートはありません。{hint}シートの一覧: {names}。",
     "sheet_chosen": "シート「{sheet}」を読み込みました。ほかのシートは --sheet で選べます: {sheets}。",
     "sideways": "{file} は、1 行に 1 変数が並ぶ横向きの表として読み込みました。--upright で無効にできます。",
-    "not_data": "{file} の {count} 行を{role}として除きました（{lines} 行目）。",
     "unmatched_total": "{file} の {line} 行目は「{label}」とありますが、ほかの行の合計とも平均とも一致しないため、データとして読み込みました。行を除くには --exclude を使います。",
     "more_notices": "ほかのファイルにも同様の注意が {count} 件あります。それぞれの読み取り結果は `kaiki preview FILE` で確認できます。",
     "role_title": "表題",
@@ -78,4 +77,9 @@ MESSAGES = {
     "reading": "読み込み中",
     "past_midnight": "列「{column}」の時刻は日付をまたいでいるようです。日付を付けるか、翌日の時刻を 24:05 のように書いてください。すべて同じ日の時刻なら --time-origin 0:00 を指定してください。",
     "header_lines": "{file} の {lines} 行目を見出しとして読み込みました。",
+    "no_dates_used": "使った列に日付の列がないため、{option} は適用されませんでした。各列の種類は `kaiki preview FILE` で確認できます。",
+    "subtotals": "{file} の {line} 行目は小計ですが、ファイルが大きいため、すべての小計を見つけることはできません。小計の行を削除するか、--keep-totals を指定したうえで --where で除いてください。",
+    "not_data": "{file} のうち、データではない {count} 行を除きました: {parts}。",
+    "role_on_lines": "{role}（{lines} 行目）",
+    "other_mark": "列「{column}」の{place}にある「{cell}」は、小数点の記号がほかの数値と違います。修正するか、--decimal で正しい記号を指定するか、--skip-invalid でこのような行を除いてください。",
 }
