@@ -75,7 +75,8 @@ def large_file():
         table(10_000_000, 4).write_csv(path, float_precision=6)
         query = "pds.lin_reg(*'abcd', target='y', add_bias=True)"
         peers = {
-            "Polars with polars-ds": f"import polars as pl, polars_ds as pds; pl.read_csv({str(path)!r}).select({query})",
+            "Polars with polars-ds": "import polars as pl, polars_ds as pds;"
+            f"pl.read_csv({str(path)!r}).select({query})",
             "pandas with statsmodels": f"import pandas as pd, statsmodels.api as sm; d = pd.read_csv({str(path)!r});"
             "sm.OLS(d.y, sm.add_constant(d[list('abcd')])).fit().bse",
         }

@@ -6,6 +6,7 @@ from click.testing import CliRunner
 from hypothesis import settings
 
 from kaiki.cli import main
+from kaiki.numeric.kernel import Kernel
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
@@ -34,3 +35,9 @@ def run(tmp_path, monkeypatch):
         return result
 
     return run
+
+
+@pytest.fixture(params=["interpreted", "compiled"])
+def each_form(request, monkeypatch):
+    """Runs a test with every kernel interpreted, and again with every kernel compiled."""
+    monkeypatch.setattr(Kernel, "pick", lambda kernel, seconds: getattr(kernel, request.param))

@@ -1,7 +1,7 @@
 """One pass that sums each batch and merges the sums."""
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import Protocol, Self, TypeVar
+from typing import Any, Protocol, Self, TypeVar
 
 from kaiki.messages import Message
 from kaiki.tables.table import Batch, Table

@@ -8,11 +8,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from kaiki.numeric.basis import Basis, Column, packed, plain_basis
-from kaiki.numeric.block import INFINITE, KEPT, LISTED, MISSING, TALLY_SIZE, Inputs, new_space
+from kaiki.numeric.block import INFINITE, KEPT, LISTED, MISSING, TALLY_SIZE, Inputs, Space, new_space, padded
 from kaiki.numeric.lanes import Floats, Integers
 from kaiki.numeric.moments import Moments, exponents_for
 from kaiki.numeric.numbers import Numbers
-from kaiki.numeric.products import scatter_products, sum_products
+from kaiki.numeric.products import sum_products
+from kaiki.numeric.scatter import PITCH, group_products, scatter_products
 from kaiki.numeric.threads import map_threads, thread_count
 
 _CELLS_A_TASK = 1 << 20
@@ -119,21 +120,12 @@ def accumulate_about(
     rows: Rows, basis: Basis, origins: Floats, exponents: tuple[int, ...]
 ) -> tuple[Moments, Tally]:
     """As `accumulate`, in a given frame."""
-    size, scattered = rows.size, len(rows.codes) > 0
-    rounding = _rounding(rows, origins)
-    groups = len(origins) if origins.ndim == 2 else 1
-    terms = rows.terms_in(basis)
-    if scattered:
-        products = packed(len(terms), 0)
-        scatter = scatter_products.pick(size * products * 5e-6)
-        # Each task has sums of its own, which must stay small beside its share of the work.
-        tasks = min(
-            size * products // _CELLS_A_TASK, size * products // (32 * groups * basis.products + 1), 64
-        )
-    else:
-        dense = sum_products.pick(basis.products * (6e-5 + size * 4e-8))
-        cells = size * basis.variables
-        tasks = max(cells // _CELLS_A_TASK, min((cells + size * basis.products // 12) >> 19, 4))
+    size, terms, rounding = rows.size, rows.terms_in(basis), _rounding(rows, origins)
+    groups, scattered = len(origins) if origins.ndim == 2 else 1, len(rows.codes) > 0
+    cells = size * basis.variables
+    tasks = max(cells // _CELLS_A_TASK, min((cells + size * packed(len(terms), 0) // 12) >> 19, 4))
+    if scattered:  # each task has sums of its own, which must stay small beside its share of the work
+        tasks = min(2 * tasks, size * packed(len(terms), 0) // (32 * groups * basis.products + 1))
     # Plain floats are read in place. Anything else is converted a task at a time, to keep memory flat.
     in_place = tasks > 1 and not scattered and all(variable.is_plain() for variable in rows.variables)
     shared, _held = rows.inputs(basis, origins, exponents) if in_place else (None, None)
@@ -149,19 +141,33 @@ def accumulate_about(
         space = new_space(inputs, len(part))
         ranges, tally = space[3:]
         if scattered:
-            sums, counts = np.zeros((groups, basis.products, 2)), np.zeros(groups, np.int64)
-            scatter(inputs, space, len(part), terms, sums, counts)
+            sums, counts = _scatter(inputs, space, len(part), terms, basis.products, groups, size)
             error = _BLOCK_ERROR + 2.0**-104 * math.sqrt(counts.max(initial=0))
             sums, count = (sums, counts) if origins.ndim == 2 else (sums[0], int(counts[0]))
         else:
             sums = np.zeros((basis.products, 2))
-            dense(inputs, space, len(part), terms, sums)
+            sum_products.pick(basis.products * (1e-4 + size * 4e-8))(inputs, space, len(part), terms, sums)
             count, error = tally.item(KEPT), _BLOCK_ERROR
         return Moments(basis, sums, origins, exponents, count, ranges, rounding, error), _tally(tally, part)
 
     if tasks < 2 or not groups:
         return run(range(size))
     return reduce(_merge_tasks, in_waves(run, cut(size, tasks), 16 * groups * basis.products))
+
+
+def _scatter(
+    inputs: Inputs, space: Space, rows: int, terms: Integers, products: int, groups: int, all_rows: int
+) -> tuple[Floats, Integers]:
+    counts = np.zeros(groups, np.int64)
+    if len(inputs[1]) > 1 or rows < 8 * groups:  # categories, or groups too small to repay a change of layout
+        sums = np.zeros((groups, products, 2))
+        scatter_products.pick(all_rows * len(terms) ** 2 * 3e-6)(inputs, space, rows, terms, sums, counts)
+        return sums, counts
+    sums, scratch = np.zeros((groups, 2, padded(products))), np.zeros((2, padded(products), PITCH))
+    group_products.pick(all_rows * (8e-6 + products * 7e-7))(
+        inputs, space, rows, terms, sums, counts, scratch
+    )
+    return np.ascontiguousarray(sums[:, :, :products].swapaxes(1, 2)), counts
 
 
 def cut(size: int, tasks: int) -> list[range]:
@@ -211,18 +217,24 @@ def _better_origins(moments: Moments) -> Floats:
 
 def _group_origins(rows: Rows, basis: Basis, groups: int) -> Floats:
     """A row of each group's own or, since high powers need the middle, its mean."""
-    usable = usable_rows(rows)
-    members = slice(None) if usable.all() else usable
-    codes = rows.codes[0][members]
+    origins, codes = np.zeros((groups, basis.variables)), rows.codes[0]
+    shiftable = [(place, rows.variables[place].values) for place in np.flatnonzero(basis.shiftable)]
+    if max(basis.degrees) > 2:
+        usable = usable_rows(rows)
+        sizes = np.bincount(codes[usable], minlength=groups)[codes[usable]]
+        for place, values in shiftable:
+            origins[:, place] = np.bincount(
+                codes[usable], (values[usable] / sizes).astype(np.float64), groups
+            )
+        return origins
     chosen = np.full(groups, -1)
-    chosen[codes] = np.arange(rows.size)[members]
-    present, origins = chosen >= 0, np.zeros((groups, basis.variables))
-    for place, variable in enumerate(rows.variables):
-        if basis.shiftable[place] and basis.degrees[place] > 2:
-            shares = variable.values[members] / np.bincount(codes, minlength=groups)[codes]
-            origins[:, place] = np.bincount(codes, shares.astype(np.float64), groups)
-        elif basis.shiftable[place]:
-            origins[present, place] = variable.values[chosen[present]]
+    for stride in (rows.size // (16 * groups + 1) | 1, 1):  # a sample nearly always meets every group
+        members = np.flatnonzero(usable_rows(rows.take(slice(None, None, stride)))) * stride
+        chosen[codes[members]] = members
+        if stride == 1 or (chosen >= 0).all():
+            break
+    for place, values in shiftable:
+        origins[chosen >= 0, place] = values[chosen[chosen >= 0]]
     return origins
 
 

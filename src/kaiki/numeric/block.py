@@ -45,7 +45,7 @@ class Block(NamedTuple):
     rows: int
     slots: int
     norms: Floats
-    """Each column's length, by its place in `cells`."""
+    """Each slot's weighted length. After them, whether each slot's lows have ever been used."""
     ranges: Floats
     """The least and the greatest of each source so far."""
     tally: Integers
@@ -82,7 +82,16 @@ def weighted_part(inputs: Inputs) -> int:
 
 
 def value_at(block: Block, part: int, slot: int, row: int) -> Pair:
-    return block.cells[at(block, part, slot) + row], block.cells[at(block, part + 1, slot) + row]
+    return block.cells[np.uint64(at(block, part, slot) + row)], block.cells[
+        np.uint64(at(block, part + 1, slot) + row)
+    ]
+
+
+def lanes_at(block: Block, part: int, slot: int, row: int, width: int) -> Pair:
+    cells = block.cells
+    return load(cells, at(block, part, slot) + row, width), load(
+        cells, at(block, part + 1, slot) + row, width
+    )
 
 
 def stage(block: Block, inputs: Inputs, start: int, count: int) -> bool:
@@ -95,10 +104,10 @@ def stage(block: Block, inputs: Inputs, start: int, count: int) -> bool:
     recipe = inputs[4]
     for made in range(len(recipe)):
         slot = block.slots - len(recipe) + made
-        _multiply(block, at(block, HIGH, recipe[made, 0]), recipe[made, 1], HIGH, slot, count, True)
+        _multiply(block, recipe[made, 0], recipe[made, 1], HIGH, slot, count)
     if weighted_part(inputs) == WEIGHTED:
         for slot in range(block.slots):
-            _multiply(block, at(block, _SPARE, _WEIGHT), slot, WEIGHTED, slot, count, False)
+            _multiply(block, 0, slot, WEIGHTED, slot, count)
         return True
     return has_lows or len(recipe) > 0
 
@@ -148,6 +157,7 @@ def _screen(block: Block, inputs: Inputs, start: int, count: int) -> None:
         if weighted:
             weights = load(cells, weight + row, width)
             checks = where((weights == 0.0) & (checks == checks), -1.0, checks)
+            store(cells, check + row, width, checks)
         keep = where((checks >= 0.0) & (checks < np.inf), 1.0, 0.0)
         store(cells, row, width, keep)
         kept = kept + keep
@@ -209,23 +219,16 @@ def _shift(block: Block, inputs: Inputs, variable: int, start: int, count: int) 
     return exact and total(lows) > 0.0
 
 
-def _multiply(
-    block: Block, left: int, right_slot: int, part: int, slot: int, count: int, left_lows: bool
-) -> None:
-    cells, length, lows = block.cells, padded(count), at(block, LOW, 0)
-    right, target, width, squares = (
-        at(block, HIGH, right_slot),
-        at(block, part, slot),
-        step(length),
-        spread(0.0),
-    )
+def _multiply(block: Block, left: int, right: int, part: int, slot: int, count: int) -> None:
+    """The product of two slots or, into WEIGHTED, of the weights and a slot."""
+    cells, length, width, squares = block.cells, padded(count), step(padded(count)), spread(0.0)
     for row in range(0, length, width):
-        a = (
-            load(cells, left + row, width),
-            load(cells, left + lows + row, width) if left_lows else spread(0.0),
-        )
-        high, low = multiply(a, (load(cells, right + row, width), load(cells, right + lows + row, width)))
-        store(cells, target + row, width, high)
-        store(cells, target + lows + row, width, low)
-        squares = squares + high * high
-    block.norms[part * block.slots + slot] = np.sqrt(total(squares))
+        b = lanes_at(block, HIGH, right, row, width)
+        if part == WEIGHTED:
+            high, low = multiply((load(cells, at(block, _SPARE, _WEIGHT) + row, width), spread(0.0)), b)
+        else:
+            high, low = multiply(lanes_at(block, HIGH, left, row, width), b)
+        store(cells, at(block, part, slot) + row, width, high)
+        store(cells, at(block, part + 1, slot) + row, width, low)
+        squares = squares + high * (b[0] if part == WEIGHTED else high)
+    block.norms[slot] = np.sqrt(total(squares))

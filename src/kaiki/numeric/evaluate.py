@@ -5,7 +5,17 @@ from typing import NamedTuple
 import numpy as np
 
 from kaiki.numeric.accumulate import Rows, cut
-from kaiki.numeric.block import HIGH, LOW, Block, Inputs, Space, at, block_in, new_space, padded, stage
+from kaiki.numeric.block import (
+    HIGH,
+    Block,
+    Inputs,
+    Space,
+    block_in,
+    lanes_at,
+    new_space,
+    padded,
+    stage,
+)
 from kaiki.numeric.double_double import Pair, add, add_product, negate
 from kaiki.numeric.kernel import InPlaceKernel
 from kaiki.numeric.lanes import WIDTH, Floats, Integers, each, load, spread, step, store, where
@@ -130,7 +140,7 @@ def _clear(work: Floats, held: int, count: int) -> None:
 def _add_times_column(block: Block, work: Floats, into: int, held: int, slot: int, count: int) -> None:
     width = step(padded(count))
     for row in range(0, padded(count), width):
-        column = _column(block, slot, row, width)
+        column = lanes_at(block, HIGH, slot, row, width)
         _write(
             work,
             into,
@@ -146,16 +156,10 @@ def _finish(block: Block, work: Floats, response: int, origin: float, count: int
     for row in range(0, padded(count), width):
         blank = where(load(block.cells, row, width) > 0.0, 0.0, np.nan)
         fitted, form = _read(work, _FITTED, row, width), _read(work, _FORM, row, width)[0]
-        residual = add(_column(block, response, row, width), negate(fitted))[0]
+        residual = add(lanes_at(block, HIGH, response, row, width), negate(fitted))[0]
         _write(work, _FITTED, row, width, (add(fitted, (spread(origin), spread(0.0)))[0] + blank, blank))
         _write(work, _INNER, row, width, (residual + blank, blank))
         _write(work, _FORM, row, width, (abs(2.0 * form) + blank, blank))
-
-
-def _column(block: Block, slot: int, row: int, width: int) -> Pair:
-    return load(block.cells, at(block, HIGH, slot) + row, width), load(
-        block.cells, at(block, LOW, slot) + row, width
-    )
 
 
 def _read(work: Floats, held: int, row: int, width: int) -> Pair:

@@ -9,7 +9,8 @@ import numpy as np
 
 from kaiki.numeric.basis import Basis, Column, basis_of, packed
 from kaiki.numeric.double_double import Pair, add, add_product, read, to_fraction, two_sum, write
-from kaiki.numeric.lanes import Floats, Integers, span
+from kaiki.numeric.kernel import InPlaceKernel
+from kaiki.numeric.lanes import Floats, Integers, each, span
 
 _SAFE_EXPONENT = 100
 
@@ -48,10 +49,8 @@ class Moments(NamedTuple):
 
     def plus(self, other: "Moments") -> "Moments":
         """A merge of Moments that already share their columns, origins and exponents."""
-        a, b = self.sums, other.sums
-        sums = np.empty_like(a)
-        with np.errstate(all="ignore"):
-            sums[..., 0], sums[..., 1] = add((a[..., 0], a[..., 1]), (b[..., 0], b[..., 1]))
+        sums = self.sums.copy()
+        _add_to.pick(sums.size * 5e-9)(sums.reshape(-1, 2), np.ascontiguousarray(other.sums).reshape(-1, 2))
         return self._replace(
             sums=sums,
             count=self.count + other.count,
@@ -99,17 +98,14 @@ class Moments(NamedTuple):
             moved = moved._replace(sums=np.ldexp(self.sums, change[:, None]))
         if np.array_equal(origins, self.origins):
             return moved
-        high, low = moved.matrix()
-        with np.errstate(all="ignore"):
-            old, new = (np.ldexp(each, np.negative(exponents[:-1])).T for each in (self.origins, origins))
-            by = two_sum(np.where(self.sums[..., 0, 0] > 0, old, new), -new)
-            for lower, higher, variable in self.basis.steps[::-1]:
-                if np.any(by[0][variable]):
-                    shear((high, low), higher, lower, (by[0][variable], by[1][variable]))
-        triangle = np.tril_indices(len(high))
-        return moved._replace(
-            sums=np.ascontiguousarray(np.stack([high[triangle].T, low[triangle].T], axis=-1))
+        sums = moved.sums.reshape(-1, self.basis.products, 2).copy()
+        old, new = (
+            np.ldexp(side, np.negative(exponents[:-1])).reshape(len(sums), self.basis.variables)
+            for side in (self.origins, origins)
         )
+        size, steps = len(self.basis.columns), self.basis.steps
+        _move.pick(len(sums) * (size + len(steps)) * 5e-5)(sums, old, new, steps, np.zeros((2, size, size)))
+        return moved._replace(sums=sums.reshape(self.sums.shape))
 
     def select(self, columns: Sequence[Column]) -> "Moments":
         """These columns alone, the constant first. One that was never met is all zeros."""
@@ -119,7 +115,7 @@ class Moments(NamedTuple):
         movable = np.array(basis.shiftable) | ~basis.powers.any(axis=0)
         source = self if movable.all() else self.moved(np.where(movable, self.origins, 0.0))
         positions = np.array([self.basis.positions.get(column, -1) for column in basis.columns])
-        first, second = (positions[each] for each in np.tril_indices(len(positions)))
+        first, second = (positions[half] for half in np.tril_indices(len(positions)))
         least = np.minimum(first, second)
         sums = np.take(source.sums, packed(np.maximum(first, second), least), axis=-2)
         sums[..., least < 0, :] = 0.0
@@ -180,6 +176,34 @@ def exponents_for(basis: Basis, ranges: Floats, origins: Floats) -> tuple[int, .
         if abs(exponent) * degree > _SAFE_EXPONENT:
             exponents[source] = max(exponent, -1000)
     return tuple(exponents)
+
+
+@InPlaceKernel
+def _add_to(sums: Floats, more: Floats) -> None:
+    for entry in each(len(sums)):
+        sums[entry, 0], sums[entry, 1] = add(
+            (sums[entry, 0], sums[entry, 1]), (more[entry, 0], more[entry, 1])
+        )
+
+
+@InPlaceKernel
+def _move(sums: Floats, old: Floats, new: Floats, steps: Integers, work: Floats) -> None:
+    matrix = work[0], work[1]
+    for group in range(len(sums)):
+        if sums[group, 0, 0]:
+            for row in range(len(work[0])):
+                line = sums[group, packed(row, 0) :]
+                for column in each(row + 1):
+                    write(matrix, row, column, (line[column, 0], line[column, 1]))
+                    write(matrix, column, row, (line[column, 0], line[column, 1]))
+            for index in range(len(steps) - 1, -1, -1):
+                by = two_sum(old[group, steps[index, 2]], -new[group, steps[index, 2]])
+                if by[0]:
+                    shear(matrix, steps[index, 1], steps[index, 0], by)
+            for row in range(len(work[0])):
+                line = sums[group, packed(row, 0) :]
+                for column in each(row + 1):
+                    line[column, 0], line[column, 1] = read(matrix, row, column)
 
 
 def shear(matrix: Pair, target: int, source: int, by: Pair) -> None:

@@ -1,4 +1,4 @@
-"""The kernels that sum cross-products in about 106 bits."""
+"""The kernel that sums cross-products in about 106 bits."""
 
 from typing import Any, TypeAlias
 
@@ -15,10 +15,9 @@ from kaiki.numeric.block import (
     block_in,
     padded,
     stage,
-    value_at,
     weighted_part,
 )
-from kaiki.numeric.double_double import Pair, add_product, two_sum
+from kaiki.numeric.double_double import Pair, two_sum
 from kaiki.numeric.kernel import InPlaceKernel
 from kaiki.numeric.lanes import Floats, Integers, Lanes, fma, load, prefetch, spread, step, total
 
@@ -90,7 +89,7 @@ def _add_tile(
 
 def _three_columns(block: Block, part: int, terms: Integers, first: int) -> tuple[Three, Three]:
     """Their places and lengths. Past the last column, it stands in for the missing ones."""
-    last, norms = len(terms) - 1, block.norms[part * block.slots :]
+    last, norms = len(terms) - 1, block.norms
     a, b, c = terms[first, 0], terms[min(first + 1, last), 0], terms[min(first + 2, last), 0]
     return (at(block, part, a), at(block, part, b), at(block, part, c)), (norms[a], norms[b], norms[c])
 
@@ -132,52 +131,3 @@ def _fold(sums: Floats, size: int, row: int, column: int, running: Three, starts
             entry, (highs, lows) = np.uint64(packed(row, column + offset)), running[offset]
             high, low = two_sum(sums[entry, 0], total(highs - starts[offset][0]))
             sums[entry, 0], sums[entry, 1] = two_sum(high, low + (sums[entry, 1] + total(lows)))
-
-
-@InPlaceKernel
-def scatter_products(
-    inputs: Inputs, space: Space, rows: int, terms: Integers, sums: Floats, counts: Integers
-) -> None:
-    """Adds each row to its own group's matrix, at the columns that its categories pick.
-
-    `terms` has a row (slot, column) for each value of a row that isn't zero. A negative column names a line of codes.
-    """
-    block, part, codes = block_in(space), weighted_part(inputs), inputs[1]
-    for start in range(0, rows, block.rows):
-        count = min(block.rows, rows - start)
-        stage(block, inputs, start, count)
-        for row in range(count):
-            if block.cells[row]:
-                group = codes[0, start + row]
-                counts[group] += 1
-                add_row(block, part, codes, start + row, row, terms, sums, group)
-
-
-def add_row(
-    block: Block,
-    part: int,
-    codes: Integers,
-    row: int,
-    staged: int,
-    terms: Integers,
-    sums: Floats,
-    group: int,
-) -> None:
-    """Adds a row, which the block holds at `staged`, to one matrix. Its columns must rise."""
-    if not block.cells[staged]:
-        return
-    matrix = np.uint64(group)  # unsigned places spare the compiled code a test for negative ones
-    for first in range(len(terms)):
-        a, line = value_at(block, part, terms[first, 0], staged), packed(_column(terms, codes, first, row), 0)
-        for second in range(first + 1):
-            place, b = (
-                np.uint64(line + _column(terms, codes, second, row)),
-                value_at(block, HIGH, terms[second, 0], staged),
-            )
-            entry = sums[matrix, place, 0], sums[matrix, place, 1]
-            sums[matrix, place, 0], sums[matrix, place, 1] = add_product(entry, a, b)
-
-
-def _column(terms: Integers, codes: Integers, term: int, row: int) -> int:
-    column = terms[term, 1]
-    return column if column >= 0 else codes[np.uint64(-column), np.uint64(row)]

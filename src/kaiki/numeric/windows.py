@@ -15,7 +15,7 @@ from kaiki.numeric.double_double import add
 from kaiki.numeric.kernel import InPlaceKernel
 from kaiki.numeric.lanes import Floats, Integers, each, view
 from kaiki.numeric.moments import Moments, exponents_for
-from kaiki.numeric.products import add_row
+from kaiki.numeric.scatter import add_row
 
 _SUMS_AT_ONCE = 1 << 16
 _PIVOT, _BASE = range(2)

@@ -176,14 +176,11 @@ class SummedFits(FitTable):
 
     def _refit(self, group: int, table: Table, model: Any) -> Result | Message:
         fit = attempt(lambda rows: Fit(fit_linear(model, rows)), table)
-        if not isinstance(fit, Message) and self.status[group] == OK:
-            if not np.allclose(
-                fit.coefficients,
-                self.coefficients[group],
-                rtol=1e-9,
-                atol=1e-9 * np.nan_to_num(fit.std_errors),
-            ):
-                raise DataError("linear.data_changed")
+        if isinstance(fit, Message) or self.status[group] != OK:
+            return fit
+        change = abs(fit.coefficients - self.coefficients[group])
+        if np.any(change > 1e-9 * np.fmax(abs(fit.coefficients), fit.std_errors)):
+            raise DataError("linear.data_changed")
         return fit
 
     @cached_property
