@@ -17,6 +17,7 @@ from kaiki.numeric.moments import Moments
 from kaiki.numeric.numbers import Numbers
 from kaiki.tables.cells import Style, read_numbers
 from kaiki.tables.columns import native_numbers
+from kaiki.tables.memory import is_frame
 
 _ERRORS = {"#NULL!", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#N/A", "#SPILL!", "#CALC!"}
 _DAY_ZERO, _DAY = np.datetime64("1899-12-30"), np.timedelta64(1, "D")
@@ -57,9 +58,9 @@ class Range(NamedTuple):
 
 
 def is_range(value: Any) -> bool:
-    return (
-        isinstance(value, Iterable) and not isinstance(value, str | bytes) and getattr(value, "ndim", 1) > 0
-    )
+    if hasattr(value, "__array__"):
+        return getattr(value, "ndim", 1) > 0
+    return isinstance(value, Iterable) and not isinstance(value, str | bytes)
 
 
 def read_range(value: Any, name: str) -> Range:
@@ -68,6 +69,8 @@ def read_range(value: Any, name: str) -> Range:
         return _read_cells([value[()] if isinstance(value, np.ndarray) else value], name).shaped(1, 1)
     if isinstance(value, Mapping):
         raise ExcelError("excel.not_a_range", code="#VALUE!", name=name)
+    if is_frame(value) and not hasattr(value, "iloc"):
+        value = _unmixed(value)
     if hasattr(value, "__array__"):
         return _read_array(value, name)
     rows = list(value)
@@ -114,9 +117,17 @@ def moments_of(columns: Sequence[Numbers]) -> Moments:
 
 
 def cell_value(number: Fraction | float) -> float:
-    if not abs(number) <= sys.float_info.max:
+    if not -sys.float_info.max <= number <= sys.float_info.max:
         raise ExcelError("excel.overflow", code="#NUM!")
     return float(number)
+
+
+def _unmixed(frame: Any) -> Any:
+    """Polars and Arrow would turn logical values and dates into numbers to make one array, so such go as rows."""
+    import narwhals
+
+    table = narwhals.from_native(frame, eager_only=True)
+    return frame if all(kind.is_numeric() for kind in table.schema.values()) else table.rows()
 
 
 def _read_array(value: Any, name: str) -> Range:

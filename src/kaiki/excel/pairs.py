@@ -32,11 +32,12 @@ def steyx(known_y: Any, known_x: Any) -> float:
 
 def forecast(x: Any, known_y: Any, known_x: Any) -> Any:
     """FORECAST or FORECAST.LINEAR: the line's value at x. For a range of x, a 2-D array."""
-    points = read_range(x if is_range(x) else read_typed(x, "x"), "x")
+    if not is_range(x):
+        point = read_range(read_typed(x, "x"), "x")
+        return cell_value(predicted(_line(known_y, known_x), [point.flat()])[0])
+    points = read_range(x, "x")
     values = predicted(_line(known_y, known_x), [points.flat()])
-    if is_range(x):
-        return values.reshape(*points.shape, *[1] * (2 - len(points.shape)))
-    return cell_value(values[0])
+    return values.reshape(points.shape) if len(points.shape) == 2 else values[:, None]
 
 
 def rsq(known_y: Any, known_x: Any) -> float:

@@ -58,7 +58,7 @@ def drawn_curve(fit: Regression, reach: Reach = (0, 0)) -> tuple[Floats, Floats]
 def _span(fit: Regression, reach: Reach) -> Floats:
     """Evenly spaced and, where the data spans decades, close enough near 0 for a power or a logarithm."""
     ((low, high),) = fit.ranges.values()
-    decades = np.geomspace(low, high, 60) if 0 < low * 100 < high else []
+    decades = np.geomspace(low, high, 60) if 0 < low * 100 < high else ()
     return np.unique([*along(low - reach[0], high + reach[1]), low, high, *decades])
 
 
@@ -90,11 +90,14 @@ def _title(trend: Trendline) -> Inline:
 def _curve(trend: Trendline, reach: Reach, data: list[Layer], caption: Message) -> Figure:
     x, ((low, high),) = _span(trend, reach), trend.ranges.values()
     y, *limits = trend.predict(trend.along(x))
-    _, *bands = curve_layers(x, y, (limits[0], limits[1]), (limits[2], limits[3]), trend.level)
-    within, curve = (low <= x) & (x <= high), np.column_stack([x, y])
+    curve = np.column_stack([x, y])
     beyond = [curve[side] for side, length in zip((x <= low, x >= high), reach) if length]
     forecasts = [Line(part, "guide", "" if k else Message("trend.forecast")) for k, part in enumerate(beyond)]
-    layers = [*data, *curve_layers(x[within], y[within]), *forecasts, *bands]
+    layers = [
+        *data,
+        *curve_layers(x, y, (limits[0], limits[1]), (limits[2], limits[3]), trend.level),
+        *forecasts,
+    ]
     return Figure([Panel(_axes(trend), layers, _title(trend))], caption)
 
 

@@ -40,7 +40,7 @@ def trend_equation(trend: Trendline, digits: int = PRINTED_DIGITS) -> Math:
     if form.log_y and not 0 < trend.coefficients[0] < math.inf:
         return linear_equation(line, digits)
     if form.log_y:
-        return growth_equation(form, *trend.coefficients, digits=digits)
+        return growth_equation(form, trend.coefficients[0], trend.coefficients[1], digits)
     equation = linear_equation(line, digits)
     if not form.intercept:
         return equation
@@ -99,7 +99,8 @@ def trend_working(trend: Trendline, derivation: bool = False) -> Document:
 
 
 def _straightening(trend: Trendline) -> Document:
-    form, document = trend.form, []
+    form = trend.form
+    document: Document = []
     if form.log_y:
         template = (
             r"y = a \, x^b \quad \Rightarrow \quad \ln y = \ln a + b \ln x"

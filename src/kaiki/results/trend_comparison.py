@@ -10,6 +10,7 @@ from kaiki.errors import FitError
 from kaiki.messages import Message
 from kaiki.models.grouping import OK, Split, each_group
 from kaiki.models.trendlines.ranking import FitInY
+from kaiki.render.text import inline
 from kaiki.report.document import Document, Grid, Heading, Inline, Notice, Paragraph
 from kaiki.report.estimates import weighting_note
 from kaiki.report.trendline import growth_equation, kind_name, trend_equation
@@ -76,8 +77,6 @@ class TrendComparison(GroupTable):
         return self.rivals[group].name if group < len(self.rivals) else kind_name(self.keys[group])
 
     def columns(self) -> dict[str, Any]:
-        from kaiki.render.text import inline
-
         def column(value: Callable[[Rival], Any], blank: Any = np.nan) -> list[Any]:
             return [*map(value, self.rivals), *[blank] * len(self.reasons)]
 
@@ -142,7 +141,7 @@ class TrendComparison(GroupTable):
         self.best.write_sheets(workbook, lang)
 
     def _ranking(self) -> Grid:
-        header = ["", Message("trend.kind"), Message("trend.fit_in_y"), "R²", "AICc"]
+        header: list[Inline] = ["", Message("trend.kind"), Message("trend.fit_in_y"), "R²", "AICc"]
         rows: list[Sequence[Inline]] = [
             [rank, rival.name, rival.equation_in_y(), rival.in_y.r_squared, rival.in_y.aicc]
             for rank, rival in enumerate(self.rivals, 1)
@@ -180,14 +179,16 @@ class TrendComparison(GroupTable):
         ]
 
     def _notices(self) -> list[Message]:
-        """What every kind has to say is said once."""
-        first, *rest = (rival.trendline.notices for rival in self.rivals)
-        notices = [notice for notice in first if all(notice in others for others in rest)]
-        notices += [
-            Message("trend.about_kind", kind=rival.name, notice=notice)
-            for rival in self.rivals
-            for notice in rival.trendline.notices
-            if notice not in notices
+        """Each is said once, with the kinds that it is about unless those are all."""
+        kinds: dict[Message, list[Message]] = {}
+        for rival in self.rivals:
+            for notice in rival.trendline.notices:
+                kinds.setdefault(notice, []).append(rival.name)
+        notices = [
+            notice
+            if len(names) == len(self.rivals)
+            else Message("trend.about_kinds", kinds=names, notice=notice)
+            for notice, names in kinds.items()
         ]
         if unranked := [rival.name for rival in self.rivals if math.isnan(rival.in_y.aicc)]:
             notices.append(Message("trend.no_aicc", kinds=unranked))

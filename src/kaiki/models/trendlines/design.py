@@ -93,7 +93,8 @@ class TrendDesign(Design):
             self._refuse_non_positive(batch, weights)
         if weights is not None and self.known_sigma and self.form.log_y:
             y = batch.numbers[self.form.y].floats()
-            weights = np.where(np.isinf(y), 1.0, weights * y * y)  # the standard deviation of ln y is σ/y
+            with np.errstate(over="ignore"):  # the standard deviation of ln y is σ/y
+                weights = np.minimum(weights * y * y, np.finfo(float).max)
         return super().rows(batch, weights, basis, response)
 
     def _response(self, y: Numbers) -> Numbers:
@@ -120,5 +121,7 @@ class TrendDesign(Design):
 
 def _logarithm(column: Numbers, unit: float = 1.0) -> Numbers:
     values = column.floats() if unit == 1 else column.floats() / unit
-    logarithms = np.log(values, out=np.full(len(values), np.nan), where=values > 0)
+    with np.errstate(all="ignore"):
+        logarithms = np.log(values)
+    logarithms[values == 0] = np.nan
     return Numbers(logarithms, precision=max(column.rounding(), 2.0**-52))

@@ -2,16 +2,18 @@
 
 import math
 from collections.abc import Iterator
+from fractions import Fraction
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from kaiki.errors import UsageError
+from kaiki.errors import FitError, UsageError
 from kaiki.messages import Message
+from kaiki.models.fold import fold
 from kaiki.models.inference import Estimate, Prediction, Regression, checked_level
 from kaiki.models.linear import LinearFit, Residuals, fit_linear
-from kaiki.models.linear_model import LinearModel
+from kaiki.models.linear_model import LinearModel, Sums
 from kaiki.models.pair_sums import PairSums
 from kaiki.models.trendlines.design import Form, TrendDesign
 from kaiki.models.weights import Weighting
@@ -38,9 +40,15 @@ def line_model(form: Form, weighting: Weighting, level: float) -> LinearModel:
 def fit_trend(form: Form, weighting: Weighting, level: float, table: Table) -> "Trendline":
     if trouble := form.intercept_trouble():
         raise UsageError(trouble)
-    line = fit_linear(line_model(form, weighting, level), table)
+    try:
+        line = fit_linear(line_model(form, weighting, level), table)
+    except FitError as error:
+        refused = error.message.arguments["name"] if error.message.code == "not_positive" else None
+        if refused == form.x and table.time_axis(form.x):
+            raise FitError("trend.dates_not_positive", **error.message.arguments) from None
+        raise
     if form.log_y or form.intercept is not None:
-        return Trendline(form, line, _scores_in_y(form, line))
+        return Trendline(form, line, _scores_in_y(form, line, table))
     return Trendline(form, line, ScoresInY(line.goodness.r_squared, line.goodness.r_squared))
 
 
@@ -115,7 +123,13 @@ class Trendline(Regression):
 
     def replay(self) -> Iterator[Residuals]:
         """As for a linear fit, with x, y, the weights, the fitted values and the residuals all in their own units."""
-        return _replay(self.form, self.line)
+        form = self.form
+        for part in self.line.replay():
+            x, y = part.batch.numbers[form.x], part.batch.numbers[form.y]
+            with np.errstate(all="ignore"):
+                residuals = 0.0 - y.floats() * np.expm1(-part.residuals) if form.log_y else part.residuals
+            rows = Rows([x, y], self.weighting.read(part.batch, self.table))  # type: ignore[arg-type]
+            yield part._replace(rows=rows, fitted=_to_y(form, part.fitted), residuals=residuals)
 
 
 def _to_y(form: Form, values: Floats) -> Floats:
@@ -123,28 +137,20 @@ def _to_y(form: Form, values: Floats) -> Floats:
     if not form.log_y:
         return values + (form.intercept or 0.0)
     with np.errstate(over="ignore"):
-        return np.exp(values) * (form.intercept or 1.0)
+        return np.exp(values) * form.intercept if form.intercept else np.exp(values)
 
 
-def _replay(form: Form, line: LinearFit) -> Iterator[Residuals]:
-    for part in line.replay():
-        x, y = part.batch.numbers[form.x], part.batch.numbers[form.y]
-        with np.errstate(all="ignore"):
-            residuals = 0.0 - y.floats() * np.expm1(-part.residuals) if form.log_y else part.residuals
-        rows = Rows([x, y], line.weighting.read(part.batch, line.table))  # type: ignore[arg-type]
-        yield part._replace(rows=rows, fitted=_to_y(form, part.fitted), residuals=residuals)
+def _scores_in_y(form: Form, line: LinearFit, table: Table) -> ScoresInY:
+    def sum_batch(batch: Batch, source: Table) -> Sums:
+        fitted = Numbers(_to_y(form, line.mean_at(batch, errors=False)[0]))
+        return Sums(*accumulate(Rows([fitted, batch.numbers[form.y]], line.weighting.read(batch, source))))
 
-
-def _scores_in_y(form: Form, line: LinearFit) -> ScoresInY:
-    total = None
-    for part in _replay(form, line):
-        columns = [Numbers(part.fitted), part.rows.variables[-1], Numbers(part.residuals)]
-        moments, tally = accumulate(Rows(columns, part.rows.weights))
-        if tally.infinite is not None:
-            return ScoresInY(math.nan, math.nan)
-        total = moments if total is None else total.merge(moments)
-    assert total is not None
-    sums = PairSums.of(total, 1, 2)
-    rss = total.comoment(3, 3) + total.weight() * total.mean(3) ** 2
-    r_squared = float(max(1 - rss / sums.syy, -1e308)) if sums.syy else math.nan
-    return ScoresInY(r_squared, math.nan if sums.r is None else float(sums.r**2))
+    sums = fold(table, sum_batch, line.model.numbers)
+    if sums is None or sums.tally.infinite is not None:
+        return ScoresInY(math.nan, math.nan)
+    pair = PairSums.of(sums.moments, 1, 2)
+    if not pair.syy:
+        return ScoresInY(math.nan, math.nan)
+    rss = pair.sxx - 2 * pair.sxy + pair.syy + pair.n * (pair.mean_y - pair.mean_x) ** 2
+    r_squared = float(max(1 - rss / pair.syy, Fraction(-1e308)))
+    return ScoresInY(r_squared, math.nan if pair.r is None else float(pair.r**2))

@@ -11,8 +11,8 @@ from kaiki.models.trendlines.fit import Trendline
 from kaiki.numeric.lanes import Floats
 from kaiki.tables.table import Table
 
-# About a point c among the data, where the level m and the rate b hardly depend on each other.
-_CENTRED = {"exponential": "m*exp(b*(x - c))", "power": "m*(x/c)^b"}
+# About a point c among the data, and over their span s, so that neither the origin nor the unit of x matters.
+_CENTRED = {"exponential": "m*exp(b*((x - c)/s))", "power": "m*(x/c)^b"}
 
 
 class FitInY(NamedTuple):
@@ -34,26 +34,23 @@ def fit_in_y(trendline: Trendline, table: Table) -> FitInY:
     form = trendline.form
     if not form.log_y or not trendline.line.solution.rss:
         return FitInY(trendline, trendline.coefficients, trendline.in_y.r_squared, _aicc(trendline))
-    centre = 0.0 if form.intercept else _heaviest_end(trendline)
-    start, fixed = {"b": trendline.coefficients[1], "m": _value_at(trendline, centre)}, {"c": centre}
+    (low, high), (a, b) = trendline.ranges[form.x], trendline.coefficients
+    centre = (
+        0.0 if form.intercept else high if b > 0 else low
+    )  # where the curve is highest, and counts for most
+    span = 1.0 if form.log_x else high - low or high
+    start, fixed = {"b": b * span}, {"c": centre} | ({} if form.log_x else {"s": span})
     if form.intercept:
-        fixed["m"] = start.pop("m")
+        fixed["m"] = a
+    else:
+        start["m"] = trendline.mean_at(trendline.along(np.array([centre])), errors=False)[0][0]
     curve = fit_equation(
         table, _CENTRED[form.kind], form.x, form.y, trendline.weighting, trendline.level, start, fixed
     )
-    m, b = curve.values["m"], curve.values["b"]
+    b = curve.values["b"] / span
     with np.errstate(all="ignore"):
-        a = m * np.exp(-b * (np.log(centre) if form.log_x else centre))
+        a = curve.values["m"] * np.exp(-b * (np.log(centre) if form.log_x else centre))
     return FitInY(curve, np.array([a, b]), curve.goodness.r_squared, _aicc(curve))
-
-
-def _heaviest_end(trendline: Trendline) -> float:
-    """The end of the data where the curve is highest, which counts for most in a fit in y."""
-    return trendline.ranges[trendline.form.x][bool(trendline.coefficients[1] > 0)]
-
-
-def _value_at(trendline: Trendline, x: float) -> float:
-    return float(trendline.mean_at(trendline.along(np.array([x])), errors=False)[0][0])
 
 
 def _aicc(fit: Regression) -> float:

@@ -45,13 +45,14 @@ def _write(
 ) -> None:
     count = line.sums.moments.count
     listing = Listing.of(line) if line.table and count <= rows_that_fit(line) else None
-    has_deviations = line.design.is_line and line.design.intercept
+    has_deviations = line.design.is_line and line.design.intercept and line.is_least_squares
     if line.table is None:
         notes.append(Message("toolpak.no_rows"))
     elif listing is None:
         notes.append(Message("toolpak.too_many_rows", count=count, limit=SHEET_ROWS))
     elif has_deviations and count > MOST_LIVE_ROWS:
         notes.append(Message("toolpak.too_many_formulas", count=count, limit=MOST_LIVE_ROWS))
+    notes += [line.method] if line.method else []
     notes += [note.text for note in weighting_note(line) if isinstance(note, Paragraph)]
     write_summary(workbook, line, listing, [*notes, *shown.notices], lang)
     if listing is not None:

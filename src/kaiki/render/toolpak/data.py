@@ -8,7 +8,7 @@ import numpy as np
 from kaiki.messages import Message
 from kaiki.models.inference import Regression
 from kaiki.numeric.lanes import Floats
-from kaiki.render.toolpak.listing import Listing, write_columns
+from kaiki.render.toolpak.listing import Listing, print_one_page_wide, write_columns
 from kaiki.render.xlsx import Sheet
 
 _DATA_COLOUR, _FIT_COLOUR = "#0072b2", "#d55e00"
@@ -32,6 +32,7 @@ def write_data(
     _add_fit(chart, workbook, [headings[x], Message("pictures.fit")], points, lang)
     sheet.worksheet.insert_chart(1, len(columns) + 1, chart, {"x_scale": 1.3, "y_scale": 1.3})
     sheet.worksheet.freeze_panes(1, 0)
+    print_one_page_wide(sheet)
 
 
 def _columns(fit: Regression, listing: Listing) -> list[tuple[Any, Any]]:

@@ -10,8 +10,9 @@ from kaiki.formula.design import label
 from kaiki.messages import Message
 from kaiki.models.linear import LinearFit
 from kaiki.models.pair_sums import PairSums
-from kaiki.render.toolpak.listing import Listing, write_cell
+from kaiki.render.toolpak.listing import Listing, print_one_page_wide, write_cell
 from kaiki.render.xlsx import Sheet
+from kaiki.report.document import Inline
 
 MOST_LIVE_ROWS = 50_000
 _HEADINGS = ("x − x̄", "y − ȳ", "(x − x̄)(y − ȳ)", "(x − x̄)²", "(y − ȳ)²")
@@ -30,7 +31,11 @@ def write_deviations(workbook: Any, fit: LinearFit, listing: Listing, lang: str)
         fit.weighting.kind is not None,
     )
     sums, total_row = PairSums.of(fit.solution.moments, 1, 2), len(listing.y) + 2
-    names = [Message("toolpak.row"), f"x: {label(fit.design.variables[0])}", f"y: {fit.response}"]
+    names: list[Inline] = [
+        Message("toolpak.row"),
+        f"x: {label(fit.design.variables[0])}",
+        f"y: {fit.response}",
+    ]
     sheet.write_row([*names, *_HEADINGS, *[Message("toolpak.weight")] * weighted], "header")
     with np.errstate(all="ignore"):
         dx, dy = listing.x - float(sums.mean_x), listing.y - float(sums.mean_y)
@@ -46,14 +51,17 @@ def write_deviations(workbook: Any, fit: LinearFit, listing: Listing, lang: str)
         _write(sheet, row)
     sheet.worksheet.set_column(0, 0, 16)
     sheet.worksheet.freeze_panes(1, 0)
+    print_one_page_wide(sheet)
 
 
 def _write_totals(sheet: Sheet, sums: PairSums, row: int, weighted: bool) -> None:
     def cells(letter: str) -> str:
         return f"{letter}2:{letter}{row - 1}"
 
-    n, syy = sums.n, sums.syy or Fraction(0)
-    totals = dict(zip("BCDEFGH", (n * sums.mean_x, n * sums.mean_y, 0, 0, sums.sxy, sums.sxx, syy)))
+    n, zero = sums.n, Fraction(0)
+    totals = dict(
+        zip("BCDEFGH", (n * sums.mean_x, n * sums.mean_y, zero, zero, sums.sxy, sums.sxx, sums.syy or zero))
+    )
     summed = [
         _Live(f"SUMPRODUCT({cells(letter)},{cells('I')})" if weighted else f"SUM({cells(letter)})", total)
         for letter, total in totals.items()
@@ -89,4 +97,4 @@ def _write(sheet: Sheet, cells: Sequence[Any], style: str = "plain") -> None:
 def _stored(value: float | Fraction | None) -> float | str:
     if value is None:
         return "#DIV/0!"
-    return float(value) if abs(value) < 1e308 else "#NUM!"
+    return float(value) if -1e308 < value < 1e308 else "#NUM!"

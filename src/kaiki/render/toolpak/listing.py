@@ -45,6 +45,11 @@ class Listing(NamedTuple):
         return cls._make([*whole[:6], dict(zip([*fit.predictors, *fit.levels], whole[6:]))])
 
 
+def print_one_page_wide(sheet: Sheet) -> None:
+    sheet.worksheet.set_landscape()
+    sheet.worksheet.fit_to_pages(1, 0)
+
+
 def write_columns(sheet: Sheet, columns: Sequence[Any], left: int = 0, style: Any = None) -> None:
     """Columns of equal length, from the sheet's next free row, which is not moved."""
     for place, column in enumerate(columns, left):

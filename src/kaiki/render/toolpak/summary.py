@@ -10,7 +10,7 @@ import numpy as np
 from kaiki.messages import Message
 from kaiki.models.inference import estimates, ratio
 from kaiki.models.linear import LinearFit
-from kaiki.render.toolpak.listing import Listing, write_cell, write_columns
+from kaiki.render.toolpak.listing import Listing, print_one_page_wide, write_cell, write_columns
 from kaiki.render.xlsx import Sheet
 from kaiki.report.document import Inline
 from kaiki.report.linear import anova_entries
@@ -54,6 +54,7 @@ class _ToolPakSheet(Sheet):
         self.header = workbook.add_format(_HEADER)
         self.spanning = workbook.add_format(_HEADER | {"align": "center_across"})
         self.last = workbook.add_format({"bottom": 2})
+        print_one_page_wide(self)
         self.worksheet.set_column(0, 0, 20)
         self.worksheet.set_column(1, 8, 17)
 
@@ -94,6 +95,8 @@ def _statistics(fit: LinearFit) -> list[tuple[Message, float]]:
 
 def _anova(fit: LinearFit) -> list[list[Any]]:
     labels = _labels("regression", "residual", "total")
+    if not fit.is_least_squares:
+        return [[label, *[_NOT_AVAILABLE] * 2] for label in labels]
     rows = [[label, *entry.values()] for label, entry in zip(labels, anova_entries(fit).values())]
     rows[0] += [fit.goodness.f, fit.goodness.f_p]
     return rows
