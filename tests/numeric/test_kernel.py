@@ -37,7 +37,8 @@ def answer():
 
 def test_a_small_fit_loads_nothing_heavy(tmp_path):
     (path := tmp_path / "small.csv").write_text("x,y\n1,2\n2,4.5\n3,5\n4,9\n")
-    code = f"import sys; from kaiki.cli import main; main(['fit', {str(path)!r}], standalone_mode=False); print(*sys.modules)"
+    fit = f"main(['fit', {str(path)!r}], standalone_mode=False)"
+    code = f"import sys; from kaiki.cli import main; {fit}; print(*sys.modules)"
     assert not {"numba", "polars", "scipy", "pandas", "matplotlib"} & set(run(code).split())
 
 

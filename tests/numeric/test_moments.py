@@ -1,5 +1,6 @@
 from fractions import Fraction
 from functools import reduce
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -44,7 +45,7 @@ def test_merged_pieces_give_the_exact_fit(seed, offset, pieces):
     rng = np.random.default_rng(seed)
     x, y = np.sort(rng.integers(0, 1000, 24)) + offset, rng.normal(size=24)
     rows, cuts = Rows([Numbers(x), Numbers(y)]), [0, *sorted(rng.integers(0, 25, pieces)), 24]
-    parts = [accumulate(rows.take(slice(a, b)), CUBIC)[0] for a, b in zip(cuts, cuts[1:])]
+    parts = [accumulate(rows.take(slice(a, b)), CUBIC)[0] for a, b in pairwise(cuts)]
     merged = reduce(Moments.merge, parts)
     assert merged.count == 24
     assert digits(solve(merged).coefficients, least_squares(powers(x.tolist(), 3), y).coefficients) > 14.5

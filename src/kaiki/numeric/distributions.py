@@ -29,7 +29,7 @@ def f_p_value(f: float, df_numerator: float, df_denominator: float) -> float:
         return float(odds == 0)
     x, y = 1 / (1 + odds), odds / (1 + odds)
     front = math.exp(-a * math.log1p(odds) - b * math.log1p(1 / odds) - _log_beta(a, b))
-    if y * (a + b) > b + 0.9:
+    if y * (a + b + 1) > b + 0.5:
         return front / _continued_fraction(a, b, x, y)
     return 1 - front / _continued_fraction(b, a, y, x)
 

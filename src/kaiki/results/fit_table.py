@@ -112,8 +112,11 @@ class SeparateFits(FitTable):
     def summary_document(self) -> Document:
         """With each group's answers and notices, which the table has no room for."""
         document = super().summary_document()
+        fitted = (result for result in self.results if not isinstance(result, Message))
+        if method := next((result.record.method for result in fitted), None):
+            document.insert(1, Paragraph(method))
         for group, result in enumerate(self.results):
-            if not isinstance(result, Message) and (len(self) <= MOST_WORKED or any(result.questions)):
+            if not isinstance(result, Message) and (len(self) <= MOST_WORKED or result.asked):
                 blocks = [*result.answers_document(), *map(Notice, result.notices)]
                 blocks = [block for block in blocks if not isinstance(block, Heading)]
                 document += [Heading(self.label(group), 2), *blocks] if blocks else []

@@ -68,12 +68,12 @@ def gather(table: Table, numbers: Sequence[str], labels: Sequence[str] = ()) -> 
     rows = np.concatenate([np.zeros(0, np.int64), *(batch.positions() for batch in batches)])
     return Batch(
         rows,
-        {name: _joined_numbers([batch.numbers[name] for batch in batches]) for name in numbers},
+        {name: joined_numbers([batch.numbers[name] for batch in batches]) for name in numbers},
         {name: _joined_labels([batch.labels[name] for batch in batches]) for name in labels},
     )
 
 
-def _joined_numbers(parts: Sequence[Numbers]) -> Numbers:
+def joined_numbers(parts: Sequence[Numbers]) -> Numbers:
     exact = [part.exact() for part in parts]
     values, lows = np.concatenate([np.zeros(0), *(high for high, _ in exact)]), None
     if any(low is not None for _, low in exact):

@@ -10,7 +10,7 @@ import numpy as np
 
 from kaiki.numeric.lanes import Floats, Integers
 from kaiki.numeric.numbers import Numbers
-from kaiki.tables.combine import _joined_numbers as joined_numbers
+from kaiki.tables.combine import joined_numbers as joined_numbers
 from kaiki.tables.table import Batch
 
 MOST_CELLS_IN_MEMORY = 1 << 22
@@ -28,8 +28,8 @@ class Part(NamedTuple):
     def group_numbers(self) -> Integers:
         return np.zeros(len(self.rows), np.int64) if self.groups is None else self.groups
 
-    def take(self, chosen: Integers) -> "Part":
-        rows = chosen + self.rows.start if isinstance(self.rows, range) else self.rows[chosen]
+    def take(self, chosen: Integers | slice) -> "Part":
+        rows = Batch(self.rows, {}, {}).take(chosen).rows
         counts = None if self.counts is None else self.counts[chosen]
         groups = None if self.groups is None else self.groups[chosen]
         return Part(rows, [column.take(chosen) for column in self.columns], counts, groups)
