@@ -2,18 +2,20 @@
 
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from kaiki.api.inputs import chosen_rows, named_columns, read_data, read_xy, take_weighting
+from kaiki.api.inputs import chosen_rows, named_columns, read_data, read_xy, spread, take_weighting
 from kaiki.errors import UsageError
 from kaiki.formula.design import check_degree, plain_design
 from kaiki.models.inference import checked_level
 from kaiki.models.linear import fit_linear
 from kaiki.models.linear_model import LinearModel
-from kaiki.results.linear import Fit
-from kaiki.results.regression import Questions
+from kaiki.results.linear import NO_REQUESTS, Fit, Requests
+from kaiki.results.regression import NO_QUESTIONS, Questions
 from kaiki.tables import Table
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
+
+    from kaiki.api.methods import Method
 
 
 class Options(NamedTuple):
@@ -25,31 +27,43 @@ class Options(NamedTuple):
     level: float = 0.95
     where: str | None = None
     exclude: Any = None
-    predict: Any = None
-    new_weight: float | None = None
-    new_sigma: float | None = None
-    invert: Any = None
-    replicates: int | None = None
+    scheduler: Any = None
+    se: str | None = None
+    cluster: Any = None
+    lags: int | None = None
+    robust: bool | str = False
+    sigma_x: Any = None
+    deming: float | None = None
+    questions: Questions = NO_QUESTIONS
+    requests: Requests = NO_REQUESTS
 
     @classmethod
     def of(cls, given: dict[str, Any]) -> "Options":
-        for name in given.keys() - cls._fields:
-            raise UsageError("linear.unknown_option", name=name, known=", ".join(cls._fields))
-        return cls(**given)
+        if not given:
+            return _DEFAULTS
+        for name in given.keys() - _NAMES:
+            raise UsageError("linear.unknown_option", name=name, known=", ".join(_NAMES))
+        given = {name: value for name, value in given.items() if value is not None}
+        if str(given.get("se")).lower() == "classical" and given.keys().isdisjoint(("cluster", "lags")):
+            del given["se"]
+        requests = Requests(**{name: given.pop(name) for name in Requests._fields if name in given})
+        questions = Questions.take(given)
+        return cls(**given, questions=questions, requests=requests)
 
     def roles(self) -> dict[str, Any]:
         """The options that are a column, or a vector that becomes one."""
-        return {"weights": self.weights, "sigma": self.sigma, "counts": self.counts}
+        weights = {"weights": self.weights, "sigma": self.sigma, "counts": self.counts}
+        return weights | {"cluster": self.cluster, "sigma_x": self.sigma_x}
 
     def beyond_sums(self) -> list[str]:
         """The options in use that Moments alone can't serve for many fits at once."""
-        plain = ("weights", "sigma", "counts", "level", "where", "exclude")
-        defaults = self._field_defaults
-        return [
-            name
-            for name, value in zip(self._fields, self)
-            if name not in plain and _differs(value, defaults[name])
-        ]
+        values = self._asdict() | self.questions._asdict() | self.requests._asdict()
+        return [name for name in _NAMES[_NAMES.index("se") :] if _is_set(values[name])]
+
+
+_DEFAULTS = Options()
+_NAMES = (*Options._fields[:-2], *Questions._fields, *Requests._fields)
+_METHODS = slice(_NAMES.index("se"), _NAMES.index("deming") + 1)
 
 
 class Job(NamedTuple):
@@ -60,14 +74,19 @@ class Job(NamedTuple):
     options: Options
     roles: dict[str, Any]
     """The column, or columns, of each role other than the weights."""
+    method: "Method | None" = None
 
     def run(self, table: Table) -> Fit:
-        options = self.options
-        return Fit(fit_linear(self.model, table), Questions.take(options._asdict()))
+        record = self.method.fit(self.model, table) if self.method else fit_linear(self.model, table)
+        result = Fit(record, self.options.questions, self.options.requests)
+        if self.options is not _DEFAULTS and result.asked:
+            result.answers_document()  # now, while the data is as it was, and an error is this fit's alone
+        return result
 
     def columns(self) -> "tuple[Sequence[str], Sequence[str]]":
         """The numbers and the labels that `run` reads."""
-        return self.model.numbers, self.model.design.categories
+        numbers, labels = self.method[1:] if self.method else ((), ())
+        return [*self.model.numbers, *numbers], [*self.model.design.categories, *labels]
 
 
 def fit(
@@ -82,7 +101,14 @@ def fit(
       a vector, a column, or an expression such as "1/x^2".
     - `where` ("year >= 2000") and `exclude` (1-based rows) choose rows.
     - `level` is that of every interval, 0.95 by default.
-    - `predict`: points for the summary and the JSON, with `new_weight` or `new_sigma` if the fit is weighted.
+    - `se`: "classical", "hc0" to "hc3", "cluster" with `cluster`, or "hac" with `lags`.
+    - `robust` (True, "huber" or "bisquare") resists outliers. `sigma_x` with `sigma` gives York's line, and
+      `deming` (y's error variance ÷ x's) Deming's.
+    - `predict` and `invert` (with `replicates`): values for the summary and the JSON. A weighted fit may need
+      `new_weight` or `new_sigma`.
+    - `anova`, `compare`, `test`, `standardised`, `aic`, `diagnostics` and `calibration` add to the summary and
+      the JSON what the fit's attributes of the same names give.
+    - `scheduler` is the address of a Dask cluster.
     """
     job = xy_job(x, y, data, degree, intercept, options)
     return job.run(job.table)
@@ -103,7 +129,7 @@ def xy_job(
     roles = options.roles() | {"by": by}
     table, xs, y, weighting, roles = read_xy(x, y, data, roles, options.where, options.exclude)
     design = plain_design(tuple(xs), y, int(degree), bool(intercept))
-    return Job(LinearModel(design, weighting, checked_level(options.level)), table, options, roles)
+    return _job(LinearModel(design, weighting, checked_level(options.level)), table, options, roles)
 
 
 def formula_job(formula: str, data: Any, given: dict[str, Any], by: Any = None) -> Job:
@@ -114,8 +140,21 @@ def formula_job(formula: str, data: Any, given: dict[str, Any], by: Any = None) 
     design = formula_design(formula, table, named_columns(table, roles))
     aliases = {"y": design.numbers[-1]} | ({"x": design.predictors[0]} if len(design.predictors) == 1 else {})
     model = LinearModel(design, take_weighting(table, roles, aliases), checked_level(options.level))
-    return Job(model, chosen_rows(table, options.where, options.exclude), options, roles)
+    return _job(model, chosen_rows(table, options.where, options.exclude), options, roles)
 
 
-def _differs(value: Any, default: Any) -> bool:
-    return value is not default and not (isinstance(value, str) and value == default)
+def _job(model: LinearModel, table: Table, options: Options, roles: dict[str, Any]) -> Job:
+    method = None
+    if options is not _DEFAULTS and any(map(_is_set, options[_METHODS])):
+        from kaiki.api.methods import choose_method
+
+        method = choose_method(options, model, table, roles)
+        if method.numbers or method.labels:  # their blanks skip rows, which workers would not see
+            if options.scheduler is not None:
+                raise UsageError("common.conflict", first="--scheduler", second="--cluster / --sigma-x")
+            return Job(model, table, options, roles, method)
+    return Job(model, spread(table, options.scheduler), options, roles, method)
+
+
+def _is_set(value: Any) -> bool:
+    return value is not None and value is not False

@@ -14,11 +14,37 @@ from kaiki.cli.options import (
     row_options,
     save_model,
     save_option,
+    together,
     weight_options,
 )
 from kaiki.cli.output import Outputs, emit, output_options
 from kaiki.cli.reading import Reading, reading_options
 from kaiki.errors import UsageError
+
+_method_options = together(
+    click.option(
+        "--se", metavar="KIND", help="Standard errors: classical, hc0, hc1, hc2, hc3, cluster or hac."
+    ),
+    click.option("--cluster", metavar="COL", help="The clusters of --se cluster."),
+    click.option("--lags", type=int, metavar="N", help="The lags of --se hac."),
+    click.option("--robust", is_flag=True, help="Resist outliers, by Huber's weights."),
+    click.option("--bisquare", is_flag=True, help="Resist outliers, by Tukey's bisquare weights."),
+    click.option("--sigma-x", metavar="COL", help="Known standard deviations of x: York's line."),
+    click.option("--deming", type=float, metavar="RATIO", help="Deming's line: y's error variance ÷ x's."),
+)
+_analysis_options = together(
+    click.option("--anova", metavar="KIND", help="Test each term: sequential or type2."),
+    click.option("--compare", metavar="FORMULA", help="Test against this smaller model."),
+    repeated("--test", metavar="EQUATIONS", help='Test a hypothesis: "a = 2*b, c = 0".'),
+    click.option("--standardised", is_flag=True, help="Show standardised coefficients."),
+    click.option("--aic", is_flag=True, help="Show AIC and BIC."),
+    click.option(
+        "--diagnostics", is_flag=True, help="Show the checks of the residuals, for any number of rows."
+    ),
+    click.option(
+        "--calibration", is_flag=True, help="Show back-calculated standards, LOD, LOQ and lack of fit."
+    ),
+)
 
 
 @kaiki_command("fit")
@@ -29,10 +55,13 @@ from kaiki.errors import UsageError
 @click.option("--degree", type=int, metavar="N", help="Fit a polynomial of this degree.")
 @click.option("--no-intercept", is_flag=True, help="Fit through the origin.")
 @weight_options
+@_method_options
 @level_option
 @question_options
+@_analysis_options
 @by_option
 @click.option("--window", metavar="N", help="A fit for each row, over the last N rows; or “expanding”.")
+@click.option("--scheduler", metavar="ADDRESS", help="Sum the files on a Dask cluster.")
 @row_options
 @save_option
 @output_options
@@ -44,6 +73,7 @@ def command(
     y: str | None,
     degree: int | None,
     no_intercept: bool,
+    bisquare: bool,
     by: list[str] | None,
     window: str | None,
     save: str | None,
@@ -56,6 +86,8 @@ def command(
     FILE is a path, a glob or - for standard input. With two numeric columns, the first is x and the second y.
     FORMULA is a model such as "y ~ a + log(b) + group".
     """
+    if bisquare:
+        options["robust"] = "bisquare"
     table = reading.open(file)
     if formula is None:
         job = xy_job(x, y, table, 1 if degree is None else degree, not no_intercept, options, by)

@@ -86,12 +86,15 @@ row_options = together(
 )
 by_option = repeated("--by", metavar="COL", help="A separate result for each value of this column.")
 level_option = click.option("--level", type=float, default=0.95, show_default=True, help="Confidence level.")
+new_point_options = together(
+    click.option("--new-weight", type=float, metavar="W", help="The weight of a new point."),
+    click.option("--new-sigma", type=float, metavar="S", help="The standard deviation of a new point."),
+)
 question_options = together(
     repeated("--predict", metavar="X", help="Predict y here. With several predictors: a=1,b=2."),
     repeated("--invert", metavar="Y", help='Find the x that gives this y. For replicates: "3.0 3.1 2.9".'),
     click.option("--replicates", type=int, metavar="M", help="Each Y is the mean of M measurements."),
-    click.option("--new-weight", type=float, metavar="W", help="The weight of a new point."),
-    click.option("--new-sigma", type=float, metavar="S", help="The standard deviation of a new point."),
+    new_point_options,
 )
 save_option = click.option("--save", metavar="MODEL.json", help="Save the model, for `kaiki predict`.")
 

@@ -27,6 +27,12 @@ _DESCRIPTIONS = {
 }
 
 
+class Downweighted(NamedTuple):
+    row: int
+    """1-based."""
+    weight: float
+
+
 class Adjustment(NamedTuple):
     method: str
     settings: Mapping[str, Any]
@@ -38,14 +44,17 @@ class Adjustment(NamedTuple):
     rss: float = math.nan
     scatter: float = math.nan
     notices: Sequence[Message] = ()
+    downweighted: Sequence[Downweighted] = ()
 
     def description(self) -> Message:
         return Message(_DESCRIPTIONS[self.method], name=self.method.upper(), **self.settings)
 
 
 class AdjustedFit(LinearFit):
+    adjustment: Adjustment
+
     def __init__(self, ordinary: LinearFit, adjustment: Adjustment) -> None:
-        self.ordinary, self.adjustment, self.method = ordinary, adjustment, adjustment.description()
+        self._ordinary, self.adjustment, self.method = ordinary, adjustment, adjustment.description()
         for name in ("model", "sums", "table", "design", "weighting", "level", "response", "predictors"):
             setattr(self, name, getattr(ordinary, name))
         self.levels, self.axes, self.layout = ordinary.levels, ordinary.axes, ordinary.layout
@@ -60,6 +69,10 @@ class AdjustedFit(LinearFit):
         self.errors = self.solution._replace(
             swept=swept, plain=plain, variances=abs(plain[0].diagonal()[:-1])
         )
+
+    @property
+    def ordinary(self) -> LinearFit:
+        return self._ordinary
 
     @property
     def scaled_scatter(self) -> float:

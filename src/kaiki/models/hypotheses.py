@@ -22,7 +22,8 @@ from kaiki.numeric.double_double import add
 from kaiki.numeric.lanes import Floats
 from kaiki.numeric.matrices import exactly, product, sandwich, symmetric, wald_shares
 
-ANOVA_KINDS = ("sequential", "type2")
+_ANOVA_KINDS = dict.fromkeys(("sequential", "true", "type1", "1", "i"), "sequential")
+_ANOVA_KINDS |= dict.fromkeys(("type2", "2", "ii"), "type2")
 _CLASSICAL_ERROR, _ADJUSTED_ERROR = 2.0**-100, 2.0**-84  # of a covariance's entries
 
 
@@ -43,19 +44,23 @@ def wald_test(fit: LinearFit, places: Any, name: str = "", given: Any = ()) -> F
     return _test(fit, name, _shares(fit, order, [given, order])[len(given) :])
 
 
+def anova_kind(given: Any) -> str:
+    kind = _ANOVA_KINDS.get(str(given).lower())
+    if kind is None:
+        raise UsageError(
+            "common.bad_choice", option="anova", value=str(given), choices=["sequential", "type2"]
+        )
+    return kind
+
+
 def anova(fit: LinearFit, kind: Any) -> list[FTest]:
     """Each term after those before it or, in type II, after all that don't contain it."""
-    kind = {"1": "sequential", "i": "sequential", "type1": "sequential", "2": "type2", "ii": "type2"}.get(
-        str(kind).lower(), kind
-    )
-    if kind not in ANOVA_KINDS:
-        raise UsageError("common.bad_choice", option="anova", value=str(kind), choices=ANOVA_KINDS)
     places: dict[str, list[int]] = {}
     parts: dict[str, set[str | int]] = {}
     for place, (_, _, piece) in enumerate(fit.layout[1:], 1):
         places.setdefault(piece.term, []).extend([place] if fit.solution.variances[place] else [])
         parts.setdefault(piece.term, set()).update(piece.parts)
-    if kind == "type2":
+    if anova_kind(kind) == "type2":
         return [
             wald_test(
                 fit, own, term, [p for other in places if parts[other] > parts[term] for p in places[other]]
@@ -68,7 +73,27 @@ def anova(fit: LinearFit, kind: Any) -> list[FTest]:
     return [_test(fit, term, own) for term, own in zip(places, np.split(shares, ends))]
 
 
-def nested_test(fit: LinearFit, design: Design, name: str) -> FTest:
+def compare(fit: LinearFit, other: Any) -> FTest:
+    """`other` is a fit of the same rows, smaller or larger, or else the formula of a smaller model."""
+    if not isinstance(other, LinearFit):
+        from kaiki.formula.terms import formula_design
+
+        return _nested_test(fit, formula_design(other, fit.rows_again()), other)
+    if fit.weighting != other.weighting or not np.allclose(*map(_totals, (fit, other)), rtol=1e-13, atol=0):
+        raise UsageError("methods.other_rows", n=fit.n, other=other.n)
+    small, large = sorted((fit, other), key=lambda each: each.rank)
+    terms = " + ".join(dict.fromkeys(piece.term for piece in small.design.pieces)) or "1"
+    return _nested_test(large, small.design, f"{small.response} ~ {terms}" + " - 1" * small.first)
+
+
+def _totals(fit: LinearFit) -> list[float]:
+    """What any two fits of the same rows share."""
+    moments = fit.ordinary.solution.moments
+    y_range, y_mean = moments.ranges[:, moments.basis.variables - 1], moments.mean(len(fit.layout))
+    return [fit.n, float(moments.weight()), float(y_mean), *y_range]
+
+
+def _nested_test(fit: LinearFit, design: Design, name: str) -> FTest:
     """Whether the fit is better than a design with only some of its terms, on the same rows."""
     if design.variables[-1] != fit.design.variables[-1] or not set(design.categories) <= set(fit.levels):
         raise UsageError("methods.not_nested", name=name)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from kaiki.errors import UsageError
+from kaiki.errors import DataError, UsageError
 from kaiki.messages import Message
 from kaiki.models.weights import Weighting
 from kaiki.numeric.distributions import f_p_value, t_critical, t_p_value
@@ -154,11 +154,16 @@ class Regression(ABC):
         """Points of a model with one predictor. Override it to blank those that `mean_at` would refuse."""
         return Batch(range(len(x)), {self.predictors[0]: Numbers(x)}, {})
 
-    def points(self, table: Table, read: Any = None) -> Iterator[Batch]:
-        """Batches of a table of new points, under the model's own column names."""
+    def rows_again(self) -> Table:
+        if self.table is None:
+            raise DataError("linear.no_rows_kept")
+        return self.table
+
+    def points(self, table: Table, read: Any = None, carried: Sequence[str] = ()) -> Iterator[Batch]:
+        """Batches of a table of new points, under the model's own column names, with any `carried` labels."""
         weights = [name for name in self.weighting.columns if name in table.names and name != self.response]
         numbers = {name: table.find(name) for name in (*self.predictors, *weights)}
-        labels = {name: table.find(name) for name in self.levels}
+        labels = {name: table.find(name) for name in (*self.levels, *carried)}
         for batch in (read or table.batches)(list(dict.fromkeys(numbers.values())), list(labels.values())):
             yield Batch(
                 batch.rows,
@@ -168,6 +173,17 @@ class Regression(ABC):
 
     def all_points(self, table: Table) -> Batch:
         return next(self.points(table, lambda *columns: [gather(table, *columns)]))
+
+    def point(self, batch: Batch, row: int) -> dict[str, Any]:
+        """One of those points, with dates as text."""
+        point: dict[str, Any] = {name: float(batch.numbers[name].values[row]) for name in self.predictors}
+        point |= {
+            name: axis.text(point[name]) for name, axis in self.axes.items() if point[name] == point[name]
+        }
+        for name in self.levels:
+            codes, levels = batch.labels[name]
+            point[name] = None if codes[row] < 0 else levels[codes[row]]
+        return point
 
     def outside(self, batch: Batch) -> np.ndarray:
         """Which rows are extrapolations."""

@@ -95,9 +95,12 @@ def invert(
     ]
 
 
-def solutions(model: Regression, y: Floats) -> tuple[np.ndarray, Floats, np.ndarray]:
+def solutions(
+    model: Regression, y: Floats, near: Floats | None = None
+) -> tuple[np.ndarray, Floats, np.ndarray]:
     """For each y, every x within the data's range that gives it, or else the nearest outside.
 
+    With `near`, it is the one that is nearest to that x.
     Returns, for each solution: the position of its y, its x, and whether it is an extrapolation.
     """
 
@@ -117,6 +120,7 @@ def solutions(model: Regression, y: Floats) -> tuple[np.ndarray, Floats, np.ndar
     owners, roots = owners[real], roots[real]
     outside = model.outside(model.along(roots))
     distances = np.where(outside, abs(roots - sum(_span(model)) / 2), 0.0)
+    distances = distances if near is None else abs(roots - near[owners])
     nearest = np.full(len(y), np.inf)
     np.minimum.at(nearest, owners, distances)
     kept = distances == nearest[owners]

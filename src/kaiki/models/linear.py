@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -17,10 +17,15 @@ from kaiki.numeric.accumulate import Rows
 from kaiki.numeric.evaluate import evaluate
 from kaiki.numeric.lanes import Floats
 from kaiki.numeric.moments import Moments
-from kaiki.numeric.solve import solve
+from kaiki.numeric.solve import Solution, solve
 from kaiki.tables.table import Batch, Table
 
+if TYPE_CHECKING:
+    from kaiki.models.adjusted import Adjustment
+
 PRINTED_DIGITS = 7
+WHOLE_LEVERAGE = 1 - 1e-12
+"""A row with more is fitted exactly, whatever its y."""
 _ROWS_AT_ONCE = 1 << 20
 
 
@@ -43,6 +48,7 @@ def fit_linear(model: LinearModel, table: Table) -> "LinearFit":
 class LinearFit(Regression):
     """Never changed once made. What few callers need is worked out on first use."""
 
+    adjustment: "Adjustment | None" = None
     is_least_squares = True
     """Whether the coefficients minimise the weighted sum of squared residuals in y."""
 
@@ -84,6 +90,11 @@ class LinearFit(Regression):
         if self.rank == design.intercept and design.pieces:
             raise FitError("linear.constant_x", names=[*design.predictors, *design.categories])
 
+    @property
+    def ordinary(self) -> "LinearFit":
+        """The fit before any adjustment."""
+        return self
+
     @cached_property
     def names(self) -> list[str]:  # type: ignore[override]
         return [coefficient.name for coefficient in self.layout[self.first :]]
@@ -108,6 +119,15 @@ class LinearFit(Regression):
         if self.weighting.kind == "sigma":
             return 1 / residual_unit(self.solution.moments)
         return math.sqrt(ratio(self.solution.rss, self.n - self.rank))
+
+    @property
+    def r_squared(self) -> float:
+        solution = self.solution
+        return (
+            ratio(solution.regression, solution.regression + solution.rss)
+            if self.is_least_squares
+            else math.nan
+        )
 
     @property
     def regression_ss(self) -> float:
@@ -199,26 +219,27 @@ class LinearFit(Regression):
 
         It sums the rows again as it goes, and ends in an error if they are not those that were fitted.
         """
-        if self.table is None:
-            raise DataError("linear.no_rows_kept")
-        moments, again = self.solution.moments, None
+        table, again = self.rows_again(), None
         numbers = list(dict.fromkeys([*self.model.numbers, *numbers]))
-        for batch in self.table.batches(numbers, list(dict.fromkeys([*self.levels, *labels]))):
-            part = self.model.sum_batch(batch, self.table)
-            again = part if again is None else again.merge(part)
+        for batch in table.batches(numbers, list(dict.fromkeys([*self.levels, *labels]))):
+            sums = self.model.sum_batch(batch, table)
+            again = sums if again is None else again.merge(sums)
             for start in range(0, len(batch.rows), _ROWS_AT_ONCE):
                 some = batch.take(slice(start, start + _ROWS_AT_ONCE))
-                yield self.residuals_of(some, self.model.rows(some, self.table, moments.basis)[0], leverage)
+                rows, _ = self.model.rows(some, table, self.solution.moments.basis)
+                part = self.residuals_of(some, rows, self.solution, leverage)
+                perfect = self.is_least_squares and not self.solution.rss
+                yield part._replace(residuals=part.residuals * 0.0 + 0.0) if perfect else part
         if again is None or not again.moments.matches(self.sums.moments):
             raise DataError("linear.data_changed")
 
-    def residuals_of(self, batch: Batch, rows: Rows, leverage: bool = False) -> Residuals:
-        fitted, residuals, forms = evaluate(self.solution, rows, leverage)
+    def residuals_of(self, batch: Batch, rows: Rows, solution: Solution, leverage: bool = False) -> Residuals:
+        fitted, residuals, forms = evaluate(solution, rows, leverage)
         if rows.weights is not None:
             residuals[~(rows.weights > 0)] = np.nan
             each = 1.0 if self.weighting.kind == "counts" else rows.weights
-            forms *= np.ldexp(each, -self.solution.moments.exponents[-1])
-        return Residuals(batch, rows, fitted, residuals if self.solution.rss else residuals * 0.0, forms)
+            forms *= np.ldexp(each, -solution.moments.exponents[-1])
+        return Residuals(batch, rows, fitted, residuals, forms)
 
 
 def residual_unit(moments: Moments) -> float:

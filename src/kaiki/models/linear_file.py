@@ -15,18 +15,17 @@ from kaiki.numeric.moments import Moments
 
 
 def encode_linear(fit: LinearFit) -> dict[str, Any]:
-    design, adjusted = fit.design, isinstance(fit, AdjustedFit)
-    ordinary = fit.ordinary if isinstance(fit, AdjustedFit) else fit
+    design = fit.design
     entries = {
         "columns": fit.model.numbers,
         "variables": [str(tree) for tree in design.variables],
         "categories": [{"name": name, "levels": levels} for name, levels in fit.levels.items()],
         "pieces": design.pieces,
         "intercept": design.intercept,
-        "moments": _encode_moments(ordinary.solution.moments),
+        "moments": _encode_moments(fit.ordinary.solution.moments),
         "skipped": fit.sums.tally,
     }
-    return entries | ({"adjustment": _encode_adjustment(fit.adjustment)} if adjusted else {})  # type: ignore[attr-defined]
+    return entries | ({"adjustment": _encode_adjustment(fit.adjustment)} if fit.adjustment else {})
 
 
 def decode_linear(saved: Fields) -> LinearFit:

@@ -17,7 +17,8 @@ _WEIGHTED = {"weights": "linear.by_weights", "sigma": "linear.by_sigma", "counts
 
 def weighting_note(fit: Regression) -> Document:
     kind = fit.weighting.kind
-    return [Paragraph(Message(_WEIGHTED[kind], name=fit.weighting.label))] if kind else []
+    notes = [kind and Message(_WEIGHTED[kind], name=fit.weighting.label), fit.method]
+    return [Paragraph(note) for note in notes if note]
 
 
 def estimates_grid(
@@ -44,14 +45,17 @@ def terms_grid(fit: Regression, labels: Sequence[Inline] | None = None) -> Grid:
     return estimates_grid(fit.terms(), fit.level, labels, "z" if fit.weighting.kind == "sigma" else "t")
 
 
-def goodness_facts(fit: Regression, *more: tuple[Inline, Inline]) -> Facts:
+def goodness_facts(fit: Regression, *more: tuple[Inline, Inline], r_squared: bool = True) -> Facts:
     """`more` stand after n."""
     goodness = fit.goodness
     facts: list[tuple[Inline, Inline]] = [
         (Message("linear.n"), goodness.n),
         *more,
-        (Message("linear.r_squared"), goodness.r_squared),
-        (Message("linear.adjusted_r_squared"), goodness.adjusted_r_squared),
+        *[
+            (Message("linear.r_squared"), goodness.r_squared),
+            (Message("linear.adjusted_r_squared"), goodness.adjusted_r_squared),
+        ]
+        * r_squared,
         (Message("linear.residual_sd"), goodness.residual_sd),
     ]
     if fit.weighting.kind == "sigma":

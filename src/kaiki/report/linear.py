@@ -14,6 +14,7 @@ from kaiki.numeric.double_double import to_fraction
 from kaiki.report.document import (
     Document,
     Equation,
+    Facts,
     Grid,
     Heading,
     Inline,
@@ -34,11 +35,21 @@ def linear_summary(fit: LinearFit) -> Document:
         *weighting_note(fit),
         terms_grid(fit, coefficient_labels(fit)),
         *_baselines(fit),
-        goodness_facts(fit, *correlation),
-        *([] if fit.design.intercept else [Paragraph(Message("linear.uncentred"))]),
-        Heading(Message("linear.anova"), 2),
-        anova_grid(fit),
+        goodness_facts(fit, *correlation, r_squared=fit.is_least_squares),
+        *[Paragraph(Message("linear.uncentred"))] * (fit.is_least_squares and not fit.design.intercept),
+        *_overall_test(fit),
     ]
+
+
+def _overall_test(fit: LinearFit) -> Document:
+    if not fit.method:
+        return [Heading(Message("linear.anova"), 2), anova_grid(fit)]
+    name = Message(
+        "methods.wald",
+        df=fit.rank - bool(fit.solution.variances[0]),
+        residual=fit.df if fit.df < math.inf else "∞",
+    )
+    return [Facts([(name, fit.goodness.f), (Message("linear.p"), p_value(fit.goodness.f_p))])]
 
 
 def linear_title(fit: LinearFit) -> Message:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, Self, Type
 
 import numpy as np
 
-from kaiki.errors import DataError, UsageError
+from kaiki.errors import UsageError
 from kaiki.messages import Message
 from kaiki.models.inference import Estimate, Prediction, Regression
 from kaiki.models.points import read_points
@@ -18,7 +18,6 @@ from kaiki.report.document import Document, Notice
 from kaiki.report.estimates import inversions_section, predictions_section
 from kaiki.report.strict_json import strict
 from kaiki.results.base import Result
-from kaiki.tables.table import Batch
 
 if TYPE_CHECKING:
     from kaiki.models.inversion import Inversion
@@ -50,11 +49,14 @@ class Questions(NamedTuple):
         return self
 
 
+NO_QUESTIONS = Questions()
+
+
 class RegressionResult(Result, Generic[R]):
     saved_as: ClassVar[str] = ""
     """The `kind` of its files, under which api/load.py lists the class."""
 
-    def __init__(self, record: R, questions: Questions = Questions()) -> None:  # noqa: B008
+    def __init__(self, record: R, questions: Questions = NO_QUESTIONS) -> None:
         self.record = record
         self.questions = questions
 
@@ -110,6 +112,11 @@ class RegressionResult(Result, Generic[R]):
         notices = [*self.record.notices, *self.findings(), *self._predictions[1], *self._inversions[1]]
         return [notice for place, notice in enumerate(notices) if notice not in notices[:place]]
 
+    @property
+    def asked(self) -> bool:
+        """Whether there are answers to show."""
+        return self.questions.predict is not None or self.questions.invert is not None
+
     def findings(self) -> list[Message]:
         """What a look at the residuals adds to the notices."""
         return []
@@ -128,9 +135,7 @@ class RegressionResult(Result, Generic[R]):
         With `intervals`, a Prediction: `fit`, `ci_low`, `ci_high` (for the mean), `pi_low` and `pi_high` (for a
         new observation). After a weighted fit, the last two need the weights' expression or a `new_` argument.
         """
-        if at is None and self.record.table is None:
-            raise DataError("linear.no_rows_kept")
-        table, single = read_points(self.record, self.record.table if at is None else at)
+        table, single = read_points(self.record, self.record.rows_again() if at is None else at)
         batch = self.record.all_points(table)
         if intervals or level is not None or new_weight is not None or new_sigma is not None:
             prediction = self.record.predict(batch, level, new_weight, new_sigma)
@@ -175,8 +180,7 @@ class RegressionResult(Result, Generic[R]):
     def to_dict(self) -> dict[str, Any]:
         record = self.record
         predictions = [
-            {"at": next(iter(at.values())) if len(at) == 1 else at, **prediction._asdict()}
-            for at, prediction in self._predictions[0]
+            {"at": at_entry(at), **prediction._asdict()} for at, prediction in self._predictions[0]
         ]
         entries = {**record.goodness._asdict(), **self.own_entries()}
         if record.weighting.kind == "sigma":
@@ -213,7 +217,7 @@ class RegressionResult(Result, Generic[R]):
         batch = record.all_points(read_points(record, asked.predict)[0])
         prediction = record.predict(batch, None, asked.new_weight, asked.new_sigma)
         points = [
-            (self._point(batch, row), Prediction(*values))
+            (record.point(batch, row), Prediction(*values))
             for row, values in enumerate(np.transpose(prediction).tolist())
         ]
         notices = []
@@ -246,18 +250,10 @@ class RegressionResult(Result, Generic[R]):
             for key, x in places.items()
         }
 
-    def _point(self, batch: Batch, row: int) -> dict[str, Any]:
-        point: dict[str, Any] = {
-            name: float(batch.numbers[name].values[row]) for name in self.record.predictors
-        }
-        point |= {
-            name: axis.text(point[name])
-            for name, axis in self.record.axes.items()
-            if point[name] == point[name]
-        }
-        return point | {
-            name: [*labels.levels, None][labels.codes[row]] for name, labels in batch.labels.items()
-        }
+
+def at_entry(point: dict[str, Any]) -> Any:
+    """A point in JSON: its one value, or else each by name."""
+    return next(iter(point.values())) if len(point) == 1 else point
 
 
 def _written(point: dict[str, Any]) -> str:

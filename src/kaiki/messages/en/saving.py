@@ -6,4 +6,7 @@ MESSAGES = {
     "unknown_kind": "“{path}” holds a model of the kind “{kind}”, which this kaiki doesn't know. Upgrade kaiki.",
     "not_savable": "This kind of result can't be saved as a model. Keep its numbers with --json or .to_dict().",
     "many_fits": "A file holds one model, and this is a table of fits. Write the table with --output, or choose one fit (with --where, or table[key] in Python) and save that.",
+    "note": "Note: {notice}",
+    "blank_predictions": "No prediction for {count:row|rows} with a missing value.",
+    "extrapolations": "Extrapolation in {count:row|rows}: see the column “extrapolated”.",
 }

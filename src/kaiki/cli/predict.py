@@ -1,0 +1,67 @@
+"""kaiki predict."""
+
+import json
+import sys
+from typing import Any
+
+import click
+
+from kaiki.api.inputs import chosen_rows
+from kaiki.api.load import load
+from kaiki.cli.options import kaiki_command, new_point_options, row_options
+from kaiki.cli.reading import Reading, reading_options
+from kaiki.messages import Message, default_language
+from kaiki.render.text import inline
+from kaiki.report.strict_json import strict
+from kaiki.results.predictions import Predictions
+from kaiki.results.regression import at_entry
+from kaiki.tables.output import _write_csv, write_rows
+
+
+@kaiki_command("predict")
+@click.argument("model", metavar="MODEL.json")
+@click.argument("file")
+@click.option("--output", metavar="FILE", help="Write the table here: .csv or .parquet.")
+@click.option("--json", "as_json", is_flag=True, help="Print JSON in place of CSV.")
+@click.option("--level", type=float, help="Confidence level.  [default: the model's]")
+@new_point_options
+@row_options
+@reading_options
+def command(
+    model: str,
+    file: str,
+    output: str | None,
+    as_json: bool,
+    where: str | None,
+    exclude: str | None,
+    reading: Reading,
+    **options: Any,
+) -> None:
+    """Predict each row of FILE, with intervals, from a model that --save wrote."""
+    record = load(model).record
+    table = chosen_rows(reading.open(file, **({"axes": record.axes} if record.axes else {})), where, exclude)
+    if output:
+        predictions = Predictions(record, table, **options)
+        write_rows(output, predictions, [model, *table.paths])
+    if as_json:
+        return _print_json(Predictions(record, table, **options))
+    if not output:
+        predictions = Predictions(record, table, **options)
+        _write_csv(sys.stdout.buffer, iter(predictions))
+    for notice in predictions.notices():
+        click.echo(inline(Message("saving.note", notice=notice), default_language()), err=True)
+
+
+def _print_json(predictions: Predictions) -> None:
+    """A batch at a time, so that no file is too long."""
+    opening = separator = '{"predictions": [\n'
+    for batch, columns in predictions.parts():
+        rows = zip((batch.positions() + 1).tolist(), *(values.tolist() for values in columns.values()))
+        for place, (row, *values) in enumerate(rows):
+            at = at_entry(predictions.model.point(batch, place))
+            sys.stdout.write(
+                separator + json.dumps(strict({"row": row, "at": at, **dict(zip(columns, values))}))
+            )
+            separator = ",\n"
+    notices = json.dumps(strict(predictions.notices()))
+    sys.stdout.write(f'{opening * (separator is opening)}\n], "notices": {notices}}}\n')
