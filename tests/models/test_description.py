@@ -210,3 +210,29 @@ def test_the_tables_that_output_writes(frame, run, flags, columns, count):
     written = pl.read_csv("out.csv")
     assert (written.columns[: len(columns)], len(written)) == (columns, count)
     assert [fit["key"] for fit in json.loads(shown.stdout)["fits"]] == list("wxyz")
+
+
+@pytest.mark.parametrize("outlier", [1e6, 1e15, 1e200])
+@pytest.mark.parametrize("place", [0, 4])
+def test_an_outlier_outside_a_pair_costs_it_no_digits(outlier, place):
+    x, y = np.insert([0.1, 0.2, 0.4, 0.7], place, outlier), np.insert([1.5, 1.1, 2.9, 3.3], place, np.nan)
+    found, alone = kaiki.describe(np.c_[x, y]), kaiki.describe(np.delete(np.c_[x, y], place, axis=0))
+    assert_allclose([found.r, found.sample_covariance], [alone.r, alone.sample_covariance], rtol=4e-16)
+
+
+@given(st.lists(st.tuples(*[st.sampled_from([None, "0.1", "0.3", "10000000.1", "-7"])] * 3), min_size=1))
+def test_any_pattern_of_blanks_agrees_with_exact_fractions(table):
+    table = [("1", "2", "3"), *table]
+    found = kaiki.describe(kaiki.read_table(dict(zip("abc", map(list, zip(*table)))), decimal="."))
+    for i, j in np.ndindex(3, 3):
+        x, y = np.array([(Fraction(row[i]), Fraction(row[j])) for row in table if row[i] and row[j]]).T
+        exact = (x * y).mean() - x.mean() * y.mean()
+        assert found.population_covariance[i, j] == pytest.approx(float(exact), rel=1e-14, abs=0)
+        assert np.isnan(found.r[i, j]) == (len(set(x)) == 1 or len(set(y)) == 1)
+
+
+def test_each_group_has_its_own_frequencies_in_the_same_classes(frame):
+    tables = kaiki.describe(frame, "b", by="g", class_width=10).frequency_table()
+    edges = [*tables["w"].low, tables["w"].high[-1]]
+    for key, group in frame.groupby("g"):
+        assert_array_equal(tables[key].count, np.histogram(group["b"].dropna(), edges)[0])

@@ -20,6 +20,7 @@ Parts: TypeAlias = Callable[[], Iterable[tuple[Sequence[Any], Floats | None]]]
 """Starts a pass, which yields some rows of every column, and how many times each row counts."""
 
 _MOST_SORTED = 1 << 19
+_COLUMNS_AT_ONCE = 24
 _SAMPLE = 1 << 17
 _BITS = 12
 _BLOCK = 1 << 16  # rows that stay in cache while each span's values are picked out
@@ -38,6 +39,18 @@ class Span(NamedTuple):
 
 def ranked(parts: Parts, ranks: Mapping[Span, Sequence[int]], weighted: bool) -> dict[tuple[int, int], float]:
     """The value at each (column, 1-based rank). Each span must be the whole of its column."""
+    found: dict[tuple[int, int], float] = {}
+    wholes = list(ranks)
+    for first in range(0, len(wholes), _COLUMNS_AT_ONCE):
+        found |= _search(
+            parts, {span: ranks[span] for span in wholes[first : first + _COLUMNS_AT_ONCE]}, weighted
+        )
+    return found
+
+
+def _search(
+    parts: Parts, ranks: Mapping[Span, Sequence[int]], weighted: bool
+) -> dict[tuple[int, int], float]:
     wholes = {span.column: span for span in ranks}
     pending = [(span, rank) for span in ranks for rank in ranks[span]]
     if not weighted and any(span.size > _SAMPLE for span in ranks):

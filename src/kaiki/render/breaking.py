@@ -17,7 +17,8 @@ def broken(equation: Equation, lang: str) -> Iterator[tuple[Row, Row]]:
         left, right = sides(parse(formula, lang))
         if not right:
             left, right = [], left
-        room, line = _WIDEST - min(_size(left), _WIDEST // 2), []
+        room = _WIDEST - min(_size(left), _WIDEST // 2)
+        line: Row = []
         for term in _terms(right):
             if line and _size(line + term) > room:
                 yield left, line

@@ -21,7 +21,7 @@ _BOX_WIDTH = 0.5
 
 def description_figures(description: Description) -> dict[str, Callable[[], Figure]]:
     width, (first, *others) = len(description.names), description.summaries
-    rows = max(moments.count for summary in description.summaries for moments in summary.sets.values())
+    rows = max(summary.rows for summary in description.summaries)
 
     @cache
     def clouds() -> list[Cloud]:

@@ -26,11 +26,8 @@ class LineFromSums(Fit):
     def model_document(self) -> Document:
         return sums_summary(self.record)
 
-    def working_document(self) -> Document:
-        return sums_working(self.record)
-
-    def derivation_document(self) -> Document:
-        return sums_working(self.record, derivation=True)
+    def working_document(self, derivation: bool = False) -> Document:
+        return sums_working(self.record, derivation)
 
     def figures(self) -> Mapping[str, Callable[[], "Figure"]]:
         return {"fit": lambda: sums_figure(self.record)}

@@ -1,7 +1,7 @@
 """From a table to its Description: chooses the columns, reads the rows once, and summarises each group."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -9,9 +9,10 @@ import numpy as np
 from kaiki.errors import DataError, UsageError
 from kaiki.messages import Message
 from kaiki.models.description.classes import Class, is_class, read_class
+from kaiki.models.description.products import Infinite
 from kaiki.models.description.record import Description, Request
-from kaiki.models.description.rows import Part, Spool, each_group
-from kaiki.models.description.summary import Infinite, summarise
+from kaiki.models.description.rows import Members, Part, Spool, each_group
+from kaiki.models.description.summary import Summary, summarise
 from kaiki.models.grouping import key_order, keyless, keys_of
 from kaiki.models.skipped import skipped_notices
 from kaiki.models.weights import Weighting
@@ -35,10 +36,7 @@ def describe_table(
         raise UsageError("describe.already_classes", column=names[min(reader.classes)])
     keys, parts = list(reader.numbers) or [()], reader.spool
     try:
-        groups = (
-            each_group(parts, np.array([*reader.sizes.values()]), len(names) + 1) if request.by else [parts]
-        )
-        summaries = [summarise(names, group, request.quartiles) for group in groups]
+        summaries = list(_summaries(reader, request.quartiles))
     except Infinite as found:
         row, column = found.args
         raise DataError("linear.infinite", name=names[column], place=table.place(row)) from None
@@ -61,6 +59,17 @@ def describe_table(
         table.paths,
         [None if column in reader.classes else table.time_axis(name) for column, name in enumerate(names)],
     )
+
+
+def _summaries(reader: "_Reader", quartiles: str) -> Iterator[Summary]:
+    """A group's summary lets go of its gathered rows, so that memory holds only a few groups at a time."""
+    if not reader.by:
+        yield summarise(reader.names, reader.spool, quartiles)
+        return
+    sizes = np.array([*reader.sizes.values()])
+    for group, parts in enumerate(each_group(reader.spool, sizes, len(reader.names) + 1)):
+        members = Members(reader.spool, range(group, group + 1))
+        yield summarise(reader.names, parts, quartiles)._replace(parts=members)
 
 
 def _columns(

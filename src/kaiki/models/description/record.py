@@ -13,7 +13,6 @@ from kaiki.messages import Message
 from kaiki.models.description.classes import Class
 from kaiki.models.description.rows import Part
 from kaiki.models.description.summary import Summary
-from kaiki.numeric.double_double import from_fraction
 from kaiki.numeric.lanes import Floats, Integers
 
 MOST_CLASSES = 1000
@@ -65,35 +64,37 @@ class Description(NamedTuple):
             np.array([float(getattr(c, end)) for c in classes]) for end in ("low", "high", "value")
         )
         cuts = value if column in self.typed_classes else low
-        tables = []
-        for summary in self.summaries:
-            counts = np.zeros(len(classes), np.int64)
-            for part in summary.parts:
-                (values,), weights = part.complete([column])
-                counts += np.histogram(values.astype(float, copy=False), [*cuts, np.inf], weights=weights)[
-                    0
-                ].astype(np.int64)
-            total = counts.sum() or np.nan
-            tables.append(
-                Frequencies(
-                    low, high, value, counts, counts / total, counts.cumsum(), counts.cumsum() / total
-                )
+        counts = np.zeros(len(self.keys) * len(classes))
+        for part in self._placed_parts():
+            values = part.columns[column].floats()
+            cells = part.group_numbers() * len(classes) + cuts.searchsorted(values, "right") - 1
+            known = ~np.isnan(values) if part.counts is None else ~np.isnan(values) & (part.counts > 0)
+            counts += np.bincount(
+                cells[known], None if part.counts is None else part.counts[known], len(counts)
             )
-        return tables
+        return [
+            Frequencies(low, high, value, own, own / total, own.cumsum(), own.cumsum() / total)
+            for own in counts.astype(np.int64).reshape(len(self.keys), len(classes))
+            for total in [own.sum() or np.nan]
+        ]
 
     def standard_scores(self) -> Iterator[tuple[Part, list[Floats]]]:
         """(x − mean) / SD for each column, within each row's group. The SD is the one that divides by n."""
-        frames = [
-            np.array([_frame(summary, at) for summary in self.summaries]).T for at in range(len(self.names))
-        ]
-        for part in self.parts:
+        frames = np.array(
+            [[_frame(summary, at) for summary in self.summaries] for at in range(len(self.names))]
+        )
+        for part in self._placed_parts():
             scores = []
-            part = part if part.groups is None else part._replace(groups=self.places[part.groups])
             for column, frame in zip(part.columns, frames):
-                mean, mean_low, sd = frame[:, 0 if part.groups is None else part.groups]
+                mean, mean_low, sd = frame[0 if part.groups is None else part.groups].T
                 high, low = column.exact()
                 scores.append(((high - mean) + ((0 if low is None else low) - mean_low)) / sd)
             yield part, scores
+
+    def _placed_parts(self) -> Iterator[Part]:
+        """With each row's group as its place in `keys`."""
+        for part in self.parts:
+            yield part if part.groups is None else part._replace(groups=self.places[part.groups])
 
     def _classes(self, column: int) -> list[Class]:
         own = [summary.columns[column] for summary in self.summaries if summary.columns[column].n]
@@ -141,8 +142,8 @@ def hensachi(standard_scores: Any) -> Any:
 
 
 def _frame(summary: Summary, column: int) -> tuple[float, float, float]:
-    sd = summary.columns[column].population_sd
-    return (*from_fraction(summary.sums(column, column).mean_x), sd) if sd > 0 else (math.nan,) * 3
+    own = summary.columns[column]
+    return own.mean, summary.mean_lows[column], own.population_sd or math.nan
 
 
 def _round_width(span: Fraction, n: int) -> Fraction:
