@@ -15,7 +15,7 @@ from kaiki.render.text import inline
 from kaiki.report.strict_json import strict
 from kaiki.results.predictions import Predictions
 from kaiki.results.regression import at_entry
-from kaiki.tables.output import _write_csv, write_rows
+from kaiki.tables.output import write_csv, write_rows
 
 
 @kaiki_command("predict")
@@ -40,15 +40,14 @@ def command(
     """Predict each row of FILE, with intervals, from a model that --save wrote."""
     record = load(model).record
     table = chosen_rows(reading.open(file, **({"axes": record.axes} if record.axes else {})), where, exclude)
+    predictions = Predictions(record, table, **options)
     if output:
-        predictions = Predictions(record, table, **options)
         write_rows(output, predictions, [model, *table.paths])
+    elif not as_json:
+        write_csv(sys.stdout.buffer, iter(predictions), mark=False)
     if as_json:
-        return _print_json(Predictions(record, table, **options))
-    if not output:
-        predictions = Predictions(record, table, **options)
-        _write_csv(sys.stdout.buffer, iter(predictions))
-    for notice in predictions.notices():
+        _print_json(predictions)
+    for notice in () if as_json else predictions.notices():
         click.echo(inline(Message("saving.note", notice=notice), default_language()), err=True)
 
 

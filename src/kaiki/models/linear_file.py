@@ -13,6 +13,12 @@ from kaiki.numeric.accumulate import Tally
 from kaiki.numeric.basis import Basis, basis_of
 from kaiki.numeric.moments import Moments
 
+_SETTINGS: dict[str, type] = {
+    **dict.fromkeys(("cluster", "sigma_x"), str),
+    **dict.fromkeys(("clusters", "lags", "rows_downweighted"), int),
+    **dict.fromkeys(("tuning", "scale", "ratio"), float),
+}
+
 
 def encode_linear(fit: LinearFit) -> dict[str, Any]:
     design = fit.design
@@ -89,6 +95,8 @@ def _decode_adjustment(saved: Fields, basis: Basis) -> Adjustment:
     own, size, goodness = saved.part("adjustment"), len(basis.columns) - 1, saved.goodness()
     moments = _decode_moments(own.part("moments"), basis) if "moments" in own.values else None
     method, settings = own.get("method", str), own.get("settings", dict)
+    for name, value in settings.items():
+        checked(value, _SETTINGS[name])
     adjustment = Adjustment(
         method, settings, own.array("covariance", 2, size, size), moments, goodness.rss, goodness.residual_sd
     )

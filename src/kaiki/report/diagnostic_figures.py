@@ -62,7 +62,8 @@ def _labelled(cloud: Cloud, by_cook: bool = False) -> list[Layer]:
     """The points, with the row numbers of the few that stand out most."""
     x, y = cloud.at.T
     far = np.argsort(y * y * x / (1 - x) if by_cook else abs(y))[-_LABELLED:]
-    return [*cloud.layers(), *(Text(cloud.at[k].tolist(), f" {cloud.rows[k] + 1}") for k in far)]
+    beside = x + np.where(x > x.mean(), -0.05, 0.05) * np.ptp(x)
+    return [*cloud.layers(), *(Text((beside[k], y[k]), str(cloud.rows[k] + 1)) for k in far)]
 
 
 def _condensed(values: Floats, counts: Floats) -> tuple[Floats, Floats]:

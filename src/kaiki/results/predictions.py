@@ -27,6 +27,7 @@ class Predictions:
 
     def parts(self) -> Iterator[tuple[Batch, dict[str, Any]]]:
         model, table = self.model, self.table
+        self.blank = self.outside = self.unweighed = 0
         read = [table.find(name) for name in (*model.predictors, *model.levels)]
         for batch in model.points(table, carried=_identifiers(table, read)):
             prediction, outside = model.predict(batch, **self.options), model.outside(batch)
