@@ -236,3 +236,7 @@ def test_each_group_has_its_own_frequencies_in_the_same_classes(frame):
     edges = [*tables["w"].low, tables["w"].high[-1]]
     for key, group in frame.groupby("g"):
         assert_array_equal(tables[key].count, np.histogram(group["b"].dropna(), edges)[0])
+
+
+def test_a_frequency_table_without_its_counts_gets_a_hint():
+    assert "--counts" in kaiki.describe({"class": ["0-10", "10-20"], "f": [3, 4]}).summary()
