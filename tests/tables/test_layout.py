@@ -192,6 +192,12 @@ def test_subtotals_in_a_large_file_are_refused(read, size):
         read("g,v\n" + "a,1\nb,2\nSubtotal,3\n" * 50)
 
 
+def test_a_category_called_total_is_data(read, size):
+    rates = "".join(f"men,{y}\nwomen,{y + 9}\nTotal,{y + 4 + x % 2 / 2}\n" for x, y in zip(X, Y))
+    assert len(read("sex,rate\n" + rates)["rate"]) == 360
+    assert read("g,v\na,1\nTotal Co.,5\nb,2\n合計,8\n")["v"] == [1, 5, 2]
+
+
 def test_subtotals(read):
     assert read("g,v\na,1\nb,2\n小計,3\nc,5\nd,7\n小計,12\n合計,15\n")["v"] == [1, 2, 5, 7]
 

@@ -1,8 +1,8 @@
 """The part that all tables share: turning the columns of a source into numbers and labels."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from datetime import timedelta
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import time
 from functools import lru_cache
 from typing import Any, NamedTuple, TypeAlias
 
@@ -38,6 +38,8 @@ _ODD_CELL = {"date": "tables.odd_date", "text": "tables.text_column"}
 
 
 class ColumnTable(Table):
+    from_file = False
+
     def __init__(self, names: Sequence[str], options: Options = DEFAULTS) -> None:
         self.names = names
         self.options = options
@@ -76,11 +78,11 @@ class ColumnTable(Table):
         if name not in self._styles:
             style = Style(self.options.decimal or self.decimal_mark(name), from_file=self.from_file)
             words = {str(word).strip() for word in self.options.missing}
-            values = {Style(None).number(word) or style.number(word) for word in words} - {None}
-            self._styles[name] = style._replace(missing=frozenset(words | set(map(float, values))))  # type: ignore[arg-type]
+            # An option's -9.99 has a point, whatever the file's mark.
+            values = (Style(None).number(word) or style.number(word) for word in words)
+            missing = words | {float(value) for value in values if value is not None}
+            self._styles[name] = style._replace(missing=frozenset(missing))
         return self._styles[name]
-
-    from_file = False
 
     def decimal_mark(self, name: str) -> str | None:
         cells = cells_of(self.sample(name), SAMPLE_SIZE)
@@ -128,10 +130,7 @@ class ColumnTable(Table):
         odd: Any = ()
         if isinstance(raw, Partial):
             rest, odd = self._read(name, raw.rest)
-            is_left = raw.rest.codes >= 0
-            high, low = raw.numbers.exact() if rest.low is not None else (raw.numbers.values, None)
-            low = None if low is None else np.where(is_left, rest.low, low)  # type: ignore[arg-type]
-            numbers = Numbers(np.where(is_left, rest.values, high), low, typed=True)
+            numbers = _patched(raw.numbers, rest, raw.rest.codes >= 0)
         elif (native := native_numbers(raw)) is not None:
             numbers = native
         else:
@@ -157,15 +156,12 @@ class ColumnTable(Table):
     def _labels(self, name: str, raw: Raw) -> Labels:
         labels, kind, style = _coded(raw), self.kind(name), self.style(name)
         types = set(map(type, labels.levels))
-        if not style.missing and (
-            types == {int} or (types == {str} and not style.from_file and "" not in labels.levels)
-        ):
+        is_plain = types == {int} or (types == {str} and not style.from_file and "" not in labels.levels)
+        if is_plain and not style.missing:
             return labels
         order = self._orders(name).order if kind == "date" and str in types else None
-        return relabel(
-            labels,
-            _labeller(style, kind, order) if types <= {str} else lambda cell: style.label(cell, kind, order),
-        )
+        label = _labeller(style, kind, order)
+        return relabel(labels, label if types == {str} else label.__wrapped__)
 
     def _refuse(self, name: str, raw: Raw, rows: range, odd: Any) -> None:
         """Raises for the first of the cells that can't be read, or counts them if they are to be skipped."""
@@ -188,7 +184,7 @@ class ColumnTable(Table):
             found = weigh_orders(cells_of(self.sample(name), SAMPLE_SIZE))
             if self.options.date_order in ORDERS:
                 found = Evidence([self.options.date_order])
-            elif found != weigh_orders([]) and not found.order:
+            elif not found.order and (found.doubtful or len(found.orders) < len(ORDERS)):
                 chunks = self.chunks((), [name])
                 found = weigh_orders(cell for _, raws in chunks for cell in _coded(raws[name]).levels)
             self._date_orders[name] = found
@@ -234,31 +230,26 @@ class ColumnTable(Table):
         return next((cell for cell in cells_of(self.sample(name), SAMPLE_SIZE) if is_date(cell)), None)
 
     def _earliest(self, name: str, order: str | None) -> Moment:
-        firsts, last = [], None
+        # A duration may go anywhere, but a clock that falls back has probably started a new day.
+        is_watched = self.options.time_origin is None and isinstance(self.first_cell(name), str | time)
+        firsts: list[Moment] = []
+        last = np.array([])
         for rows, columns in self.chunks((), [name]):
             dates = self._dates(name, columns[name], rows, order)
-            if not len(dates := dates[~np.isnat(dates)]) or (
-                last is not None and last.dtype.kind != dates.dtype.kind
-            ):
+            dates = dates[~np.isnat(dates)]
+            if not len(dates) or (firsts and dates.dtype.kind != last.dtype.kind):
                 continue
-            is_clock = dates.dtype.kind == "m" and not isinstance(
-                self.first_cell(name), timedelta | np.timedelta64
-            )
-            if (
-                is_clock
-                and self.options.time_origin is None
-                and passes_midnight(np.append(dates[0] if last is None else last, dates))
-            ):
+            if is_watched and passes_midnight(np.append(last, dates) if firsts else dates):
                 raise DataError("tables.past_midnight", column=name)
             firsts.append(dates.min())
-            last = dates[-1]
+            last = dates[-1:]
         if not firsts:
             raise DataError("tables.no_dates", column=name)
         return min(firsts)
 
 
 @lru_cache(8)
-def _labeller(style: Style, kind: Kind, order: str | None) -> Callable[[Any], Any]:
+def _labeller(style: Style, kind: Kind, order: str | None) -> Any:
     """Remembers, because each batch of a large file brings the same labels again."""
     return lru_cache(1 << 16, typed=True)(lambda cell: style.label(cell, kind, order))
 
@@ -281,6 +272,12 @@ def native_numbers(raw: Raw) -> Numbers | None:
         if int not in types or types == {int} or not (np.abs(values) >= 2**53).any():
             return Numbers(values)
     return None
+
+
+def _patched(numbers: Numbers, patch: Numbers, where: Any) -> Numbers:
+    (high, low), (patch_high, patch_low) = numbers.exact(), patch.exact()
+    low = np.where(where, 0.0 if patch_low is None else patch_low, 0.0 if low is None else low)
+    return Numbers(np.where(where, patch_high, high), low, typed=True)
 
 
 def blanked(numbers: Numbers, blank: Any) -> Numbers:

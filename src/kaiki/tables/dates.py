@@ -164,6 +164,8 @@ def _clock(text: str) -> timedelta:
 
 def passes_midnight(times: Any) -> bool:
     """Whether times of day run forward, except for falling back by most of a day."""
+    if times.dtype.kind != "m":
+        return False
     steps = np.diff(times) / np.timedelta64(1, "h")
     return bool((steps < -12).any() and ((steps >= 0) | ((steps < -12) & (steps > -24))).all())
 

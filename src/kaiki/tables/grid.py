@@ -27,8 +27,9 @@ from kaiki.tables.sheet import Block, Row, Sheet, extent, filled, is_empty, spre
 from kaiki.tables.sideways import turned_upright
 from kaiki.tables.spelling import decimal_mark, likely_mark
 from kaiki.tables.table import Kind
-from kaiki.tables.totals import Candidate, Sums, find_candidates, row_label
+from kaiki.tables.totals import Candidate, Sums, confirm, find_candidates, outer_only, row_label
 
+_COLUMNS_CONSULTED = 50
 _DATE_NAME = re.compile("date|datum|day|ymd|time|日")
 
 
@@ -94,20 +95,17 @@ class GridTable(ColumnTable):
 
     def decimal_mark(self, name: str) -> str | None:
         """By the column's own evidence, then by that of the other columns, then by custom."""
-        texts = [cell for cell in self._cells(name) if isinstance(cell, str)]
+        texts = self._texts(name)
         mark = decimal_mark(texts) or self._shared_mark
         return likely_mark(texts, mark, self.sheet.separator, self._is_japanese)
 
     @cached_property
     def _shared_mark(self) -> str | None:
-        columns = [
-            name
-            for name, at in self.positions.items()
-            if self.layout.profile.kinds[at : at + 1] == ["number"]
+        kinds = self.layout.profile.kinds
+        names = [
+            name for name, position in self.positions.items() if "number" in kinds[position : position + 1]
         ]
-        marks = {
-            decimal_mark(c for c in self._cells(name) if isinstance(c, str)) for name in columns[:50]
-        } - {None}
+        marks = {decimal_mark(self._texts(name)) for name in names[:_COLUMNS_CONSULTED]} - {None}
         return marks.pop() if len(marks) == 1 else None
 
     @cached_property
@@ -201,6 +199,9 @@ class GridTable(ColumnTable):
         position = self.positions[name]
         return [row[position] for row in self._head.rows]
 
+    def _texts(self, name: str) -> list[str]:
+        return [cell for cell in self._cells(name) if isinstance(cell, str)]
+
     def _columns(self, piece: Piece, numbers: Sequence[str], others: Sequence[str]) -> dict[str, Raw]:
         columns: dict[str, Any] = {}
         for name in (*numbers, *others):
@@ -264,41 +265,39 @@ class GridTable(ColumnTable):
 
     def _without_totals(self, piece: Piece, is_first: bool, is_last: bool) -> Piece:
         candidates = [] if self.options.keep_totals else find_candidates(*piece, is_first, is_last)
-        if any(candidate.line not in self._is_total for candidate in candidates):
-            # They stay out while the other rows are summed.
-            self._is_total |= {candidate.line: True for candidate in candidates}
-            if is_first:
-                self._head = piece.without(self._is_total)
-            self._judge(candidates)
-        return piece.without({candidate.line for candidate in candidates if self._is_total[candidate.line]})
+        if any(row.line not in self._is_total for row in candidates):
+            totals = self._confirmed(piece, candidates, is_first)
+            if totals is None:
+                self._is_total |= {row.line: False for row in candidates}
+                candidates = outer_only(candidates)
+                totals = self._confirmed(piece, candidates, is_first) if candidates else None
+            self._record(candidates, {total.line for total in totals or ()})
+        return piece.without({line for line, is_total in self._is_total.items() if is_total})
 
-    def _judge(self, candidates: Sequence[Candidate]) -> None:
+    def _confirmed(self, piece: Piece, candidates: list[Candidate], is_first: bool) -> list[Candidate] | None:
+        """Takes a pass over the table, without the candidates."""
+        self._is_total |= {row.line: True for row in candidates}
+        if is_first:
+            self._head = piece.without({row.line for row in candidates})
         names = [name for name in self.names if self.kind(name) == "number"]
         blocks = (
             (rows, np.column_stack([self.readable(name, columns[name]) for name in names]))
             for rows, columns in (self.chunks(names, ()) if names else ())
         )
         sums = Sums(blocks, candidates, len(names))
-        totals = [
-            c for c in candidates if c.label != "statistic" and sums.match(c, self._figures(c.row, names))
-        ]
-        if not self.sheet.whole and (inner := [total for total in totals if not total.is_outer]):
-            raise DataError("tables.subtotals", file=self.sheet.name, line=inner[0].line + 1)
-        lines, places = {total.line for total in totals}, {total.rows_before for total in totals}
-        for line, row, label, rows_before, is_outer in candidates:
-            # A standard deviation or a maximum goes with the total beside it.
-            self._is_total[line] = line in lines or (label == "statistic" and rows_before in places)
-            if self._is_total[line]:
+        return confirm(candidates, lambda row: sums.match(row, self._figures(row.row, names)))
+
+    def _record(self, candidates: Sequence[Candidate], totals: Container[int]) -> None:
+        file = self.sheet.name
+        for line, row, label, _, is_outer in candidates:
+            self._is_total[line] = line in totals
+            if line in totals and not (is_outer or self.sheet.whole):
+                raise DataError("tables.subtotals", file=file, line=line + 1)
+            if line in totals:
                 self.left_out[line] = "total"
             elif is_outer and label != "statistic":
-                self._doubts.append(
-                    Message(
-                        "tables.unmatched_total",
-                        file=self.sheet.name,
-                        line=line + 1,
-                        label=cell_text(filled(row)[0]),
-                    )
-                )
+                text = cell_text(filled(row)[0])
+                self._doubts.append(Message("tables.unmatched_total", file=file, line=line + 1, label=text))
 
     def _figures(self, row: Row, names: Sequence[str]) -> dict[int, Decimal]:
         numbers = [self.style(name).number(row[self.positions[name]]) for name in names]

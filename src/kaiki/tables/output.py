@@ -61,20 +61,20 @@ def whole_file(path: Path, inputs: Iterable[Path] = ()) -> Iterator[IO[bytes]]:
 
 def write_rows(path: Path, batches: Iterable[Columns], inputs: Iterable[Path] = ()) -> None:
     """Streams batches of named columns to a .csv or .parquet file."""
-    writer = {".csv": _write_csv, ".parquet": _write_parquet}.get(os.path.splitext(path)[1].lower())
-    if not writer:
+    suffix = os.path.splitext(path)[1].lower()
+    if suffix not in (".csv", ".parquet"):
         raise UsageError("tables.bad_output", path=os.fspath(path))
     with whole_file(path, inputs) as file:
-        writer(file, iter(batches))
+        (write_csv if suffix == ".csv" else _write_parquet)(file, iter(batches))
 
 
-def _write_csv(file: IO[bytes], batches: Iterator[Columns]) -> None:
+def write_csv(file: IO[bytes], batches: Iterator[Columns], mark: bool = True) -> None:
     """Excel needs a byte-order mark to read UTF-8. Other programs are better off without one."""
     first = next(batches, {})
-    is_text = [
+    has_text = any(
         isinstance(cells, Labels) or np.asarray(cells[:1]).dtype.kind in "OUT" for cells in first.values()
-    ]
-    if any(is_text) or not "".join(first).isascii():
+    )
+    if mark and (has_text or not "".join(first).isascii()):
         file.write("\ufeff".encode())
     _write_lines(file, [[_inert(name) for name in first]])
     for batch in chain([first], batches):
@@ -86,7 +86,6 @@ def _write_csv(file: IO[bytes], batches: Iterator[Columns]) -> None:
 
 
 def _write_lines(file: IO[bytes], rows: Iterable[Sequence[Any]]) -> None:
-
     text = io.StringIO()
     csv.writer(text, lineterminator="\n").writerows(rows)
     file.write(text.getvalue().encode())

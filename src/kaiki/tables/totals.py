@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from decimal import Decimal
 from functools import lru_cache
 from typing import Literal, NamedTuple
@@ -42,15 +42,13 @@ class Candidate(NamedTuple):
 
 def row_label(row: Row) -> Label | None:
     """What one of the row's first cells says it is."""
-    for cell in row[:_LABEL_CELLS]:
-        if (
-            isinstance(cell, str)
-            and 0 < len(cell) < 40
-            and not cell[-1].isdigit()
-            and (label := _cell_label(cell))
-        ):
-            return label
-    return None
+    cells = _label_cells(row)
+    return _cell_label(cells[0]) if cells else None
+
+
+def _label_cells(row: Row) -> list[str]:
+    words = [cell for cell in row[:_LABEL_CELLS] if isinstance(cell, str) and cell and not cell[-1].isdigit()]
+    return [word for word in words if len(word) < 40 and _cell_label(word)]
 
 
 @lru_cache(1024)
@@ -66,27 +64,36 @@ def find_candidates(
     labels = {index: label for index, row in enumerate(rows) if (label := row_label(row))}
     if len(labels) > _MOST_LABELLED_SHARE * len(rows) + 2 or set(labels.values()) <= {"statistic"}:
         return []
-    leading = next((index for index in range(len(rows)) if index not in labels), 0) if is_first else 0
-    trailing = (
-        next((index for index in reversed(range(len(rows))) if index not in labels), 0)
-        if is_last
-        else len(rows)
-    )
-    labels = {
-        index: label
-        for index, label in labels.items()
-        if label != "overall" or not leading <= index <= trailing
-    }
+    data = [index for index in range(len(rows)) if index not in labels] or [0]
+    inner = range(data[0] if is_first else 0, data[-1] if is_last else len(rows))
+    labels = {index: label for index, label in labels.items() if label != "overall" or index not in inner}
     return [
         Candidate(
-            lines[index],
-            rows[index],
-            label,
-            index - rank if is_first else math.inf,
-            not leading <= index <= trailing,
+            lines[index], rows[index], label, index - rank if is_first else math.inf, index not in inner
         )
         for rank, (index, label) in enumerate(labels.items())
     ]
+
+
+def confirm(candidates: Sequence[Candidate], matches: Callable[[Candidate], bool]) -> list[Candidate] | None:
+    """Those that are not data. None if only some inner ones match: then their label is just a category."""
+    totals = {row.line: row for row in candidates if row.label != "statistic" and matches(row)}
+    if any(row.label == "total" and not row.is_outer and row.line not in totals for row in candidates):
+        return None
+    # A standard deviation or a maximum goes with the total beside it.
+    places = {total.rows_before for total in totals.values()}
+    return [
+        row
+        for row in candidates
+        if row.line in totals or (row.label == "statistic" and row.rows_before in places)
+    ]
+
+
+def outer_only(candidates: Sequence[Candidate]) -> list[Candidate]:
+    """What may still be a total once the inner rows are known to be data."""
+    categories = {cell for row in candidates if not row.is_outer for cell in _label_cells(row.row)}
+    outer = [row for row in candidates if row.is_outer and categories.isdisjoint(_label_cells(row.row))]
+    return [row._replace(rows_before=row.rows_before and math.inf) for row in outer]
 
 
 class Sums:
@@ -112,26 +119,21 @@ class Sums:
     def match(self, candidate: Candidate, figures: Mapping[int, Decimal]) -> bool:
         """Whether its figures, by column, sum up the run of rows above it or below it, or all the rows."""
         run = int(np.searchsorted(self._bounds, candidate.rows_before))
-        choices = [*self._sums[run : run + 2], *[self._whole] * candidate.is_outer]
-        return any(
-            self._agree(figures, sums, counts, 0.5 if candidate.is_outer else 1) for sums, counts in choices
-        )
+        choices = [*self._sums[run : run + 2], self._whole]
+        return any(self._agree(figures, sums, counts, candidate.is_outer) for sums, counts in choices)
 
-    def _agree(self, figures: Mapping[int, Decimal], sums: Floats, counts: Floats, share: float) -> bool:
-        """One sum is proof. A mean could be chance, so it takes a share of the columns."""
+    def _agree(self, figures: Mapping[int, Decimal], sums: Floats, counts: Floats, is_outer: bool) -> bool:
+        """One sum is proof. A mean could be chance, so it takes half the columns, or all in an inner row."""
         means = []
         for column, figure in figures.items():
             value, total, count = float(figure), float(sums[column]), float(counts[column])
             slack = _last_place(figure) / 2 + 1e-9 * abs(value)
-            if (
-                count > 1
-                and total
-                and abs(value - total) <= min(slack * (count + 1), slack + 0.03 * abs(total))
-            ):
+            is_sum = abs(value - total) <= slack + min(slack * count, 0.03 * abs(total))
+            if is_sum and total and (count > 1 or self._varies[column]):
                 return True
             if count > 1 and self._varies[column]:
                 means.append(abs(value - total / count) <= 2 * slack)
-        return sum(means) >= share * len(means) > 0
+        return sum(means) >= len(means) / (1 + is_outer) > 0
 
 
 def _last_place(figure: Decimal) -> float:
