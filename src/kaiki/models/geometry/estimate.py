@@ -14,7 +14,9 @@ from kaiki.models.geometry.starts import starts
 from kaiki.models.geometry.surfaces import DISTANCE, OVAL, TURN_U, TURN_V, TURN_W, ellipse_axes
 from kaiki.numeric.iteration import CONVERGED, EPSILON, Outcome, minimise
 from kaiki.numeric.lanes import Floats
+from kaiki.numeric.threads import map_threads
 
+_SETS_A_TASK = 2560
 _TRIAL_POINTS = 500
 _TRIAL_STEPS = 40
 _MOST_STEPS = 1000
@@ -79,14 +81,19 @@ def unrefined(shape: Shape, cloud: Cloud, poses: Floats) -> Estimate:
 
 
 def refine(shape: Shape, cloud: Cloud, poses: Floats, weight: Floats, limit: int = _MOST_STEPS) -> Outcome:
-    return minimise(
-        lambda trials, sets: linearise(shape, cloud.select(sets), trials),
-        poses,
-        noise=EPSILON * np.sqrt(weight),
-        move=partial(moved, free=shape.free),
-        damping=1e-12,
-        limit=limit,
-    )
+    def run(part: slice) -> Outcome:
+        own = cloud.select(part)
+        return minimise(
+            lambda trials, sets: linearise(shape, own.select(sets), trials),
+            poses[part],
+            noise=EPSILON * np.sqrt(weight[part]),
+            move=partial(moved, free=shape.free),
+            damping=1e-12,
+            limit=limit,
+        )
+
+    parts = [slice(first, first + _SETS_A_TASK) for first in range(0, len(poses), _SETS_A_TASK)]
+    return Outcome._make(map(np.concatenate, zip(*map_threads(run, parts))))
 
 
 def linearise(shape: Shape, cloud: Cloud, poses: Floats) -> Floats:

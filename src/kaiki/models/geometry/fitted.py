@@ -156,6 +156,7 @@ class Fitted(NamedTuple):
             return [Message("groups.rows_skipped", count=skipped)] if skipped else []
         return [*self.source.table.notices(), *self.source.notices, *skipped_notices(self.census.tally)]
 
+    @np.errstate(all="ignore")
     def doubts(self) -> dict[Message, Mask]:
         """What some of the shapes can't be trusted for, with a mask of those sets."""
         fits, shape = self.fits, noun(self.request.shape.name)

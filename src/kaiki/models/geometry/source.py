@@ -24,6 +24,7 @@ from kaiki.tables.combine import gather, recode
 from kaiki.tables.table import Batch, Table
 
 T = TypeVar("T")
+S = TypeVar("S", Sums, GroupSums)
 _PART = 1 << 18
 _LISTED = 10
 
@@ -89,30 +90,31 @@ class Source(NamedTuple):
 
     def summed(self, basis: Basis) -> tuple["Source", Moments, Census]:
         """Each set's Moments, from one pass."""
+        if self.by:
+            return self._summed_by_key(basis)
+
+        def sum_batch(batch: Batch, _: Table) -> Sums:
+            moments, tally = accumulate(self._points(batch).for_sums(), basis)
+            return Sums(moments, self._checked(tally, batch))
+
+        moments, tally = _unless_empty(fold(self.table, sum_batch, self._numbers()))
+        census = Census(tally, np.array([tally.missing]), np.array([False]))
+        return self._surveyed(tally), as_one_group(moments), census
+
+    def _summed_by_key(self, basis: Basis) -> tuple["Source", Moments, Census]:
         infinite: set[Any] = set()
 
-        def sum_batch(batch: Batch, _: Table) -> Any:
-            if not self.by:
-                moments, tally = accumulate(self._points(batch).for_sums(), basis)
-                return Sums(moments, self._checked(tally, batch))
+        def sum_batch(batch: Batch, _: Table) -> GroupSums:
             codes, keys = keys_of(batch, self.by)
-            points = self._points(batch, np.asarray(codes, np.int64))
-            moments, tally = accumulate(points.for_sums(), basis, len(keys))
-            skipped = np.zeros(len(keys), np.int64)
-            if tally.missing or tally.infinite is not None:
-                points, (tally, skipped, marked) = _sifted(points, len(keys))
-                infinite.update(keys[group] for group in np.flatnonzero(marked).tolist())
-                return GroupSums(keys, accumulate(points.for_sums(), basis, len(keys))[0], skipped, tally)
-            return GroupSums(keys, moments, skipped, tally.renumbered(batch.rows))
+            points, census = _sifted(self._points(batch, np.asarray(codes, np.int64)), len(keys))
+            infinite.update(keys[group] for group in np.flatnonzero(census.infinite).tolist())
+            return GroupSums(
+                keys, accumulate(points.for_sums(), basis, len(keys))[0], census.skipped, census.tally
+            )
 
-        sums = fold(self.table, sum_batch, self._numbers(), self.by)
-        if sums is None or not np.any(sums.moments.count):
-            raise _no_rows(sums.tally if sums else Tally())
-        if not self.by:
-            return self._surveyed(sums.tally), as_one_group(sums.moments), _alone(sums.tally)
+        sums = _unless_empty(fold(self.table, sum_batch, self._numbers(), self.by))
         keys = list(sums.keys)
-        order = key_order(keys)
-        marked = np.array([key in infinite for key in keys])
+        order, marked = key_order(keys), np.array([key in infinite for key in keys])
         order = order[(sums.moments.count + sums.skipped)[order] + marked[order] > 0]
         source = self._replace(keys=[keys[group] for group in order.tolist()])
         return source, sums.moments.group(order), Census(sums.tally, sums.skipped[order], marked[order])
@@ -197,8 +199,10 @@ def _sifted(points: Points, count: int) -> tuple[Points, Census]:
     )
 
 
-def _alone(tally: Tally) -> Census:
-    return Census(tally, np.array([tally.missing]), np.array([False]))
+def _unless_empty(sums: S | None) -> S:
+    if sums is None or not np.any(sums.moments.count):
+        raise _no_rows(sums.tally if sums else Tally())
+    return sums
 
 
 def _no_rows(tally: Tally) -> FitError:

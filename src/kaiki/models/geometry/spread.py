@@ -39,12 +39,14 @@ class Spread(NamedTuple):
 
 
 def spread_of(cloud: Cloud) -> Spread:
-    """The second pass, in nearly the right frame, recovers what the first lost of the thin directions."""
+    """Where a direction is thin, a second pass in nearly the right frame recovers what the first lost of it."""
     poses = upright(len(cloud.sizes))
     for _ in range(2):
         weight, means, covariances = cloud.moments(poses, (U, V, W)[: len(cloud.coordinates)])
         variances, axes = eigen(covariances)
         poses = within(poses, means, axes)
+        if (variances[-1] > 1e-3 * (variances[0] + (means * means).sum(axis=0))).all():
+            break
     return Spread(cloud.units, weight, poses, variances.clip(0.0))
 
 
