@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any, Self
 
+from kaiki.messages import Message
 from kaiki.models.sums import GIVEN, SumsFit
 from kaiki.report.document import Document
 from kaiki.report.sums import sums_figure, sums_summary, sums_working
@@ -22,6 +23,11 @@ class LineFromSums(Fit):
     def r(self) -> float:
         r = self.record.pair.r
         return float("nan" if r is None else r)
+
+    @property
+    def notices(self) -> list[Message]:
+        """Intervals that are undefined for want of Syy have nothing to do with weights."""
+        return [notice for notice in super().notices if notice.code != "new_weight_unknown"]
 
     def model_document(self) -> Document:
         return sums_summary(self.record)

@@ -77,4 +77,5 @@ MESSAGES = {
     "bad_width": "The class width must be a number above 0, not {value}.",
     "bad_start": "The start of the classes must be a finite number, not {value}.",
     "two_tables": "--output writes one table. Ask for the scores or for the frequency table, not both.",
+    "looks_like_classes": "“{column}” holds classes. If this is a frequency table, name its frequencies with --counts.",
 }

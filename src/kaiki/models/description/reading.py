@@ -90,7 +90,10 @@ def _columns(
         raise DataError("describe.no_columns", names=list(table.names))
     if len(names) > MOST_COLUMNS:
         raise UsageError("describe.too_many_columns", count=len(names), most=MOST_COLUMNS)
-    return names, [Message("describe.left_out", names=others)] if others else []
+    notices = [Message("describe.left_out", names=others)] if others else []
+    if others and _holds_classes(table, others[0]):
+        notices.append(Message("describe.looks_like_classes", column=others[0]))
+    return names, notices
 
 
 def _holds_classes(table: Table, name: str) -> bool:

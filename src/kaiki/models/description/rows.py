@@ -10,7 +10,7 @@ import numpy as np
 
 from kaiki.numeric.lanes import Floats, Integers
 from kaiki.numeric.numbers import Numbers
-from kaiki.tables.combine import joined_numbers as joined_numbers
+from kaiki.tables.combine import joined_numbers
 from kaiki.tables.table import Batch
 
 MOST_CELLS_IN_MEMORY = 1 << 22
