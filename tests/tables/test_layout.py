@@ -28,6 +28,7 @@ LAYOUTS = {
     "cr": ("x,y\n" + body()).replace("\n", "\r"),
     "cr cr lf": ("x,y\n" + body()).replace("\n", "\r\r\n"),
     "dos end mark": "x,y\n" + body() + "\x1a",
+    "padded by a logger": "x,y\n" + body() + "\0" * 50,
     "tabs": "x\ty\n" + body("{x}\t{y}"),
     "tabs and decimal commas": "x\ty\n" + body("{x}\t{comma}"),
     "semicolons": "x; y\n" + body("{x};{comma}"),

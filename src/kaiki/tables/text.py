@@ -29,6 +29,7 @@ _KEEP_ASCII = ("utf-8", "utf-8-sig", "cp932", "cp1252")
 _SEPARATORS = {"\t": 1.6, ";": 1.6, "|": 1.2, ",": 1.0, "，": 1.0, "、": 1.0, " ": 0.9}
 _SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 _SPACED_CELL = re.compile(r'"([^"]*)"(?!\S)|([^\W\d]\S*\s[(\[][^\d\s()\[\]][^\s]*[)\]](?!\S)|\S+)')
+_PADDING = b"\x1a\0"  # what DOS and some loggers leave at the end of a file
 _END = "\x00"
 
 
@@ -50,7 +51,7 @@ class TextSheet(Sheet):
             lines = min(HEAD_LINES + (options.skip or 0), count_byte(start, "\n") - self._tail_lines)
             start = start[: _record_end(start, len(start) - len(start.split(b"\n", lines)[-1]))]
         self._head_size = len(start)
-        text = start.decode().replace("\ufeff", "").rstrip("\x1a")
+        text = start.decode().replace("\ufeff", "").rstrip(_PADDING.decode())
         if re.search("[\x00-\x08]", text):
             raise DataError("tables.binary", file=self.name)
         declared = re.match(r'"?sep=(.)"?\1*\r?\n', text, re.IGNORECASE)
@@ -73,7 +74,7 @@ class TextSheet(Sheet):
         cut = _record_end(held, _last_lines(held, self._tail_lines))
         if cut:
             yield Block(held[:cut], 1.0)
-        yield Block(held[cut:].rstrip(b"\x1a"), 1.0, is_last=True)
+        yield Block(held[cut:].rstrip(_PADDING), 1.0, is_last=True)
 
     def split(self, text: bytes) -> list[Row]:
         return self._rows(text.decode().replace("\ufeff", ""))
@@ -157,7 +158,7 @@ def _encoding(source: Source, given: str | None) -> str:
             raise UsageError("tables.unknown_encoding", encoding=given) from None
         name = codecs.lookup(given).name
         return "cp932" if name == "shift_jis" else name  # what Windows calls Shift_JIS
-    start = source.start(200_000).rstrip(b"\x1a")
+    start = source.start(200_000).rstrip(_PADDING)
     if (
         start.isascii() and b"\0" not in start
     ):  # nothing to detect, and chardet takes a third of a small job's time

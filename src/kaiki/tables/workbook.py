@@ -3,10 +3,9 @@
 import io
 import re
 import zipfile
-import zlib
 from typing import Any
 
-from python_calamine import CalamineError, CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
 
 from kaiki.errors import DataError
 from kaiki.messages import Message
@@ -33,7 +32,9 @@ def read_sheet(source: Source, options: Options) -> Sheet:
         else:
             tried = [find_name(options.sheet, titles, "tables.unknown_sheet")]
         sheet = _first_table(book, tried, source.name, has_merges=b"opendocument" not in content[:100])
-    except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
+    except (DataError, MemoryError):
+        raise
+    except Exception as error:  # a damaged archive raises whatever it happens to trip
         is_locked = isinstance(error, PasswordError) or "EncryptedPackage".encode("utf-16-le") in content
         is_locked = is_locked or "password" in str(error)
         raise DataError("tables.password" if is_locked else "tables.bad_workbook", file=source.name) from None

@@ -43,7 +43,6 @@ MESSAGES = {
     "damaged": "{file} is cut short or damaged. Copy or download it again.",
     "empty": "{file} is empty. Save the table in it, and check --skip and --sheet if you gave them.",
     "no_rows": "{file} has no rows of data below its header. Add them, or give --header 0 if it has no header.",
-    "binary": "{file} is not text, a workbook or Parquet. Save the table as CSV or xlsx; if it is text, name its encoding with --encoding.",
     "bad_bytes": "{file} has bytes that are not {encoding} (after “{near}”). Name its encoding with --encoding, such as cp932, cp1252 or utf-8, or check that it is whole.",
     "unknown_encoding": "“{encoding}” is not a known encoding. Try utf-8, cp932, cp1252 or utf-16.",
     "bad_separator": "The separator can't be “{separator}”. Give one character, or tab or space.",
@@ -82,4 +81,5 @@ MESSAGES = {
     "not_data": "Left out {count:line|lines} of {file} as not data: {parts}.",
     "role_on_lines": "{role} (line {lines})",
     "other_mark": "Column “{column}” has “{cell}” in {place}, whose decimal mark differs from that of the other numbers. Correct it, name the right mark with --decimal, or skip such rows with --skip-invalid.",
+    "binary": "{file} holds NUL or other binary bytes, and is neither a workbook nor Parquet. Save the table as CSV or xlsx; if it is text, name its encoding with --encoding.",
 }

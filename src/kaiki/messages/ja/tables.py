@@ -43,7 +43,6 @@ MESSAGES = {
     "damaged": "{file} は途中で切れているか、壊れています。コピーやダウンロードをやり直してください。",
     "empty": "{file} は空です。表を保存し直してください。--skip や --sheet を指定した場合は、その値も確認してください。",
     "no_rows": "{file} には見出しの下にデータの行がありません。データを入力するか、見出しがない場合は --header 0 を指定してください。",
-    "binary": "{file} はテキスト、ブック、Parquet のいずれでもありません。表を CSV か xlsx で保存してください。テキストの場合は --encoding で文字コードを指定してください。",
     "bad_bytes": "{file} に {encoding} として読めないバイトがあります（「{near}」の直後）。--encoding で文字コード（cp932、cp1252、utf-8 など）を指定するか、ファイルが壊れていないか確認してください。",
     "unknown_encoding": "「{encoding}」という文字コードはありません。utf-8、cp932、cp1252、utf-16 などを指定してください。",
     "bad_separator": "「{separator}」は区切り文字にできません。1 文字、または tab か space を指定してください。",
@@ -82,4 +81,5 @@ MESSAGES = {
     "not_data": "{file} のうち、データではない {count} 行を除きました: {parts}。",
     "role_on_lines": "{role}（{lines} 行目）",
     "other_mark": "列「{column}」の{place}にある「{cell}」は、小数点の記号がほかの数値と違います。修正するか、--decimal で正しい記号を指定するか、--skip-invalid でこのような行を除いてください。",
+    "binary": "{file} には NUL などのバイナリのバイトが含まれており、ブックでも Parquet でもありません。表を CSV か xlsx で保存してください。テキストの場合は --encoding で文字コードを指定してください。",
 }
