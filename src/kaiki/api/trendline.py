@@ -74,13 +74,19 @@ class _Job(NamedTuple):
     questions: Questions
     reach: tuple[float, float]
 
+    @property
+    def columns(self) -> list[str]:
+        return [self.forms[0].x, self.forms[0].y, *self.weighting.columns]
+
     def fit(self, table: Table, place: int = 0) -> TrendResult:
         record = fit_trend(self.forms[place], self.weighting, self.level, table)
         return TrendResult(record, self.questions, self.reach)
 
     def compare(self, table: Table) -> "TrendComparison":
-        from kaiki.models.trendlines.ranking import fit_in_y
+        from kaiki.models.trendlines.ranking import ReadOnce, fit_in_y
         from kaiki.results.trend_comparison import Rival, TrendComparison
+
+        table = ReadOnce(table, self.columns)
 
         def outcome(place: int) -> Rival | Message:
             if trouble := self.forms[place].intercept_trouble():
@@ -99,8 +105,7 @@ def _grouped(job: _Job, table: Table, by: Any) -> Any:
     from kaiki.results.fit_table import SeparateFits
     from kaiki.results.trend_comparison import GroupComparisons
 
-    form = job.forms[0]
-    groups = split(table, key_columns(table, by), [form.x, form.y, *job.weighting.columns])
+    groups = split(table, key_columns(table, by), job.columns)
     return SeparateFits(groups, job.fit) if len(job.forms) == 1 else GroupComparisons(groups, job.compare)
 
 

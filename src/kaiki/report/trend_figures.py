@@ -8,6 +8,7 @@ import numpy as np
 
 from kaiki.messages import Message
 from kaiki.models.inference import Regression
+from kaiki.models.linear import LinearFit
 from kaiki.models.trendlines.fit import Trendline
 from kaiki.numeric.lanes import Floats
 from kaiki.report.density import Cloud
@@ -70,9 +71,9 @@ def _axes(trend: Trendline) -> Sequence[Axis]:
     return [Axis(trend.form.x, trend.axes.get(trend.form.x)), Axis(trend.response)]
 
 
-def _clouds(trend: Trendline) -> _Clouds:
+def _clouds(fit: Trendline | LinearFit) -> _Clouds:
     clouds = _Clouds(Cloud(), Cloud())
-    for part in trend.replay():
+    for part in fit.replay():
         x, y = (column.values for column in part.rows.variables)
         clouds.data.add([x, np.where(np.isnan(part.residuals), np.nan, y)], part.batch.positions())
         clouds.residuals.add([part.fitted, part.residuals], part.batch.positions())
@@ -115,10 +116,7 @@ def _squares(trend: Trendline, data: Cloud) -> Figure:
 
 
 def _on_logs(trend: Trendline) -> Figure:
-    line, cloud = trend.line, Cloud()
-    for part in line.replay():
-        x, y = (column.values for column in part.rows.variables)
-        cloud.add([x, np.where(np.isnan(part.residuals), np.nan, y)], part.batch.positions())
+    line, cloud = trend.line, _clouds(trend.line).data
     ends = _values(line, np.array(trend.ranges[trend.form.x]))
     axes = [Axis(line.names[-1]) if trend.form.log_x else _axes(trend)[0], Axis(line.response)]
     layers = [*cloud.layers(), *curve_layers(np.array([cloud.low[0], cloud.high[0]]), ends)]

@@ -10,7 +10,6 @@ from kaiki.render.text import inline
 from kaiki.report.document import Document
 from kaiki.report.trendline import trend_equation, trend_summary, trend_working
 from kaiki.results.regression import Questions, RegressionResult
-from kaiki.tables.names import distinct
 
 if TYPE_CHECKING:
     from kaiki.models.saving import Fields
@@ -93,15 +92,11 @@ class TrendResult(RegressionResult[Trendline]):
         write_trendline(workbook, self.record, self.reach, lang)
 
     def output_rows(self) -> Iterator[Mapping[str, Any]]:
+        from kaiki.results.predictions import row_table
+
+        table = self.record.rows_again()
         for part in self.record.replay():
-            given = {name: column.values for name, column in part.batch.numbers.items()}
-            given |= {name: axis.dates(given[name]) for name, axis in self.record.axes.items()}
-            row, *added = distinct([*given, "row", "fitted", "residual"])[len(given) :]
-            yield {
-                row: part.batch.positions() + 1,
-                **given,
-                **dict(zip(added, [part.fitted, part.residuals])),
-            }
+            yield row_table(table, part.batch, {"fitted": part.fitted, "residual": part.residuals})
 
     def encode(self) -> dict[str, Any]:
         from kaiki.models.trendlines.file import encode_trendline

@@ -123,12 +123,12 @@ class Trendline(Regression):
 
     def replay(self) -> Iterator[Residuals]:
         """As for a linear fit, with x, y, the weights, the fitted values and the residuals all in their own units."""
-        form = self.form
+        form, table = self.form, self.rows_again()
         for part in self.line.replay():
             x, y = part.batch.numbers[form.x], part.batch.numbers[form.y]
             with np.errstate(all="ignore"):
                 residuals = 0.0 - y.floats() * np.expm1(-part.residuals) if form.log_y else part.residuals
-            rows = Rows([x, y], self.weighting.read(part.batch, self.table))  # type: ignore[arg-type]
+            rows = Rows([x, y], self.weighting.read(part.batch, table))
             yield part._replace(rows=rows, fitted=_to_y(form, part.fitted), residuals=residuals)
 
 
