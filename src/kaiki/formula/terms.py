@@ -164,7 +164,7 @@ class _Builder:
 
 def _pieces(meanings: Sequence[_Meaning], contrasts: tuple[int, ...]) -> list[Piece]:
     term = ":".join(meaning.name for meaning in meanings)
-    choices = [
+    choices: list[Sequence[tuple[str | int, tuple[int, ...]]]] = [
         meaning.columns if meaning.category is None else [(meaning.category, ())] for meaning in meanings
     ]
     if (count := math.prod(map(len, choices))) > MOST_COLUMNS:

@@ -43,7 +43,7 @@ class OnCluster(View):
         self, sum_batch: Callable[[Batch, Table], Any], numbers: Sequence[str], labels: Sequence[str]
     ) -> Any:
         with _connected(self.scheduler) as client:
-            from dask import delayed
+            from dask.delayed import delayed
 
             job = _Job(sum_batch, numbers, labels, self._where)
             shares = [delayed(job.run)(part) for part in self._parts(numbers, labels)]
@@ -55,7 +55,7 @@ class OnCluster(View):
         return share.sums
 
     def _parts(self, numbers: Sequence[str], labels: Sequence[str]) -> list[Any]:
-        from dask import delayed
+        from dask.delayed import delayed
 
         source: Any = self._source
         if self._where is not None:

@@ -27,7 +27,7 @@ class LinearFits(NamedTuple):
     model: LinearModel
     table: Table
     by: Sequence[str]
-    keys: Sequence[Any]
+    keys: Any
     """Each group's key or, for windows, the number of each one's last row."""
     names: Sequence[str]
     fits: ManyFits
@@ -54,7 +54,7 @@ class GroupSums:
         whole = self.moments.select(merged.basis.columns)
         whole = whole.moved(whole.origins, merged.exponents)
         whole.sums[touched], whole.origins[touched] = merged.sums, merged.origins
-        np.asarray(whole.count)[touched] = merged.count
+        whole.count[touched] = merged.count
         self.moments = merged._replace(sums=whole.sums, origins=whole.origins, count=whole.count)
         self.skipped[touched] += later.skipped[: len(touched)]
         self.tally = self.tally.merge(later.tally)
@@ -71,11 +71,11 @@ class GroupSums:
         if groups > len(self.skipped):
             _check_size(groups, self.moments.basis.products)
             more = max(groups - len(self.skipped), len(self.skipped) // 2)
-            arrays = self.moments.sums, self.moments.origins, np.asarray(self.moments.count), self.skipped
+            arrays: Any = self.moments.sums, self.moments.origins, self.moments.count, self.skipped
             sums, origins, count, self.skipped = (
                 np.pad(a, [(0, more)] + [(0, 0)] * (a.ndim - 1)) for a in arrays
             )
-            self.moments = self.moments._replace(sums=sums, origins=origins, count=count)  # type: ignore[arg-type]
+            self.moments = self.moments._replace(sums=sums, origins=origins, count=count)
 
 
 def fit_linear_groups(model: LinearModel, table: Table, by: Sequence[str]) -> LinearFits:
@@ -84,7 +84,7 @@ def fit_linear_groups(model: LinearModel, table: Table, by: Sequence[str]) -> Li
         raise FitError("linear.no_rows", skipped=sums.tally.missing if sums else 0)
     keys, moments, design = list(sums.keys), sums.moments, model.design
     order = key_order(keys)
-    order = order[(np.asarray(moments.count) + sums.skipped)[order] > 0]
+    order = order[(moments.count + sums.skipped)[order] > 0]
     layout = design.coefficients(
         model.levels(moments, [table.categories(name) for name in design.categories])
     )

@@ -72,7 +72,9 @@ class LinearModel(NamedTuple):
                 found[category].append(level)
         for name, levels, order in zip(self.design.categories, found, declared):
             ranks = {level: rank for rank, level in enumerate(order or ())}
-            levels.sort(key=lambda level, ranks=ranks: (ranks.get(level, len(ranks)), level_order(level)))
+            levels.sort(key=level_order)
+            if ranks.keys() >= set(levels):
+                levels.sort(key=ranks.__getitem__)
             if len(levels) == np.sum(moments.count) > 2 and self.weighting.kind != "counts":
                 raise FitError("linear.identifier", name=name, count=len(levels))
         return found

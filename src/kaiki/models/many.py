@@ -50,7 +50,7 @@ def read_many(model: LinearModel, layout: Sequence[Coefficient], moments: Moment
     design, first = model.design, 0 if model.design.intercept else 1
     moments = moments.select(design.columns(layout))
     coefficients, variances, rss, regression = solve_groups(moments, design.intercept)
-    n = np.asarray(moments.count)
+    n = moments.count
     if model.weighting.kind == "counts":
         n = np.rint(np.ldexp(moments.sums[:, 0, 0], moments.exponents[-1])).astype(np.int64)
     terms = len(layout) - first

@@ -218,7 +218,7 @@ def _better_origins(moments: Moments) -> Floats:
 def _group_origins(rows: Rows, basis: Basis, groups: int) -> Floats:
     """A row of each group's own or, since high powers need the middle, its mean."""
     origins, codes = np.zeros((groups, basis.variables)), rows.codes[0]
-    shiftable = [(place, rows.variables[place].values) for place in np.flatnonzero(basis.shiftable)]
+    shiftable = [(place, rows.variables[place].values) for place in np.flatnonzero(basis.shiftable).tolist()]
     if max(basis.degrees) > 2:
         usable = usable_rows(rows)
         sizes = np.bincount(codes[usable], minlength=groups)[codes[usable]]
@@ -239,7 +239,7 @@ def _group_origins(rows: Rows, basis: Basis, groups: int) -> Floats:
 
 
 def usable_rows(rows: Rows) -> np.ndarray:
-    usable = (rows.codes >= 0).all(axis=0) if len(rows.codes) else np.ones(rows.size, bool)
+    usable: Any = (rows.codes >= 0).all(axis=0) if len(rows.codes) else np.ones(rows.size, bool)
     for variable in rows.variables:
         usable &= np.isfinite(variable.values)
     return usable if rows.weights is None else usable & (rows.weights > 0)

@@ -1,8 +1,7 @@
 """The columns whose cross-products are summed: products of variables, each within a category or not."""
 
-from collections.abc import Hashable
 from functools import cached_property, lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,15 +11,15 @@ from kaiki.numeric.lanes import Integers
 class Column(NamedTuple):
     factors: tuple[int, ...] = ()
     """The variables multiplied, in order: () is the constant, (0, 0) the square of the first."""
-    cell: tuple[Hashable, ...] = ()
-    """The categories outside which the column is zero."""
+    cell: tuple[tuple[int, Any], ...] = ()
+    """The (category, level) pairs outside which the column is zero."""
 
     def without(self, variable: int) -> "Column":
         place = self.factors.index(variable)
         return Column(self.factors[:place] + self.factors[place + 1 :], self.cell)
 
 
-def packed(row: int, column: int) -> int:
+def packed(row: Any, column: Any) -> Any:
     """Where an entry on or below the diagonal is, when a symmetric matrix is kept row after row."""
     return (row * (row + 1) >> 1) + column
 
@@ -41,7 +40,8 @@ class Basis:
     @cached_property
     def slots(self) -> dict[tuple[int, ...], int]:
         """Where a block keeps each product of variables: the constant, the variables, then the rest."""
-        slots = {(): 0} | {(variable,): variable + 1 for variable in range(self.variables)}
+        slots: dict[tuple[int, ...], int] = {(): 0}
+        slots |= {(variable,): variable + 1 for variable in range(self.variables)}
         for factors, _ in self.columns:
             for length in range(2, len(factors) + 1):
                 slots.setdefault(factors[:length], len(slots))
@@ -60,7 +60,7 @@ class Basis:
         return np.array([(self.slots[column.factors], place) for place, column in enumerate(self.columns)])
 
     @cached_property
-    def powers(self) -> Integers:
+    def powers(self) -> np.ndarray:
         """How often each variable (across) is a factor of each column (down)."""
         powers = np.zeros((len(self.columns), self.variables), np.int8)
         for position, column in enumerate(self.columns):

@@ -38,7 +38,7 @@ def compile_kernel(function: Any, allocates: bool) -> Any:
     files = {helper.__code__.co_filename for helper in helpers} - {function.__code__.co_filename} | {__file__}
     digest = zlib.crc32(b"".join(Path(file).read_bytes() for file in sorted(files)))
     function.__qualname__ = f"{function.__name__}_{digest:08x}"
-    options = {"nogil": True, "error_model": "numpy", "_nrt": allocates}
+    options: Any = {"nogil": True, "error_model": "numpy", "_nrt": allocates}
     try:
         return numba.njit(cache=True, **options)(function)
     except RuntimeError:  # no cache folder is writable
@@ -68,7 +68,7 @@ class _Register(types.Type):
 @register_model(_Register)
 class _RegisterModel(models.PrimitiveModel):
     def __init__(self, manager: Any, kind: _Register) -> None:
-        super().__init__(manager, kind, kind.machine_type)
+        super().__init__(manager, kind, kind.machine_type)  # type: ignore[no-untyped-call]
 
 
 _LANES, _MASK = _Register("lanes", _DOUBLE), _Register("mask", ir.IntType(1))

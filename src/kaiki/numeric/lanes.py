@@ -65,7 +65,7 @@ def put(matrix: Floats, row: int, column: int, value: Lanes) -> None:
 def view(address: int, length: int, stride: int) -> Floats:
     """Every `stride`th float from an address, so that one compiled kernel serves any columns in any layout."""
     memory = (ctypes.c_double * int((length - 1) * stride + 1)).from_address(int(address))
-    return np.frombuffer(memory)[::stride]
+    return np.frombuffer(memoryview(memory))[::stride]
 
 
 def prefetch(address: int) -> None:
@@ -89,7 +89,8 @@ def sqrt(a: Lanes) -> Lanes:
 
 
 def where(condition: Lanes, a: Lanes, b: Lanes) -> Lanes:
-    return np.where(condition, a, b)[()]
+    chosen: Any = np.where(condition, a, b)
+    return chosen[()]
 
 
 def total(a: Lanes) -> float:

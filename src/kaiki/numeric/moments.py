@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from fractions import Fraction
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -27,7 +27,7 @@ class Moments(NamedTuple):
     origins: Floats
     exponents: tuple[int, ...]
     """One a variable, then the weights'."""
-    count: int
+    count: Any
     """The rows summed."""
     ranges: Floats
     """The least and the greatest of each variable, then of the weights if there are any."""
@@ -123,9 +123,9 @@ class Moments(NamedTuple):
 
     def group(self, index: int | Integers | slice) -> "Moments":
         """One group's Moments, or some groups'."""
-        counts = np.asarray(self.count)[index]
+        counts = self.count[index]
         count = int(counts) if counts.ndim == 0 else counts
-        return self._replace(sums=self.sums[index], origins=self.origins[index], count=count)  # type: ignore[arg-type]
+        return self._replace(sums=self.sums[index], origins=self.origins[index], count=count)
 
     def matrix(self) -> tuple[Floats, Floats]:
         """The full symmetric highs and lows, with groups along a last axis."""
