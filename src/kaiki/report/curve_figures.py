@@ -91,6 +91,8 @@ def _residual_plot(fit: CurveFit) -> Figure:
 
 
 def _title(fit: CurveFit) -> Inline:
+    if fit.axes:  # beside an axis of dates, the equation's numbers would be read as years
+        return curve_title(fit)
     if fit.curve.right is None:
         return curve_equation(fit)
     if len(str(fit.curve.right)) > _LONGEST_TITLE:

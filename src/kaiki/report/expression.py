@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from kaiki.formula.expression import CONSTANTS
+from kaiki.formula.expression import CONSTANTS, FUNCTIONS
 from kaiki.formula.syntax import Node, needs_brackets
 from kaiki.report.document import Inline, Math, Number
 
@@ -30,9 +30,11 @@ def typeset(tree: Node, values: Mapping[str, Inline] = {}) -> Math:
                 return Math(r"\pi") if node.text in CONSTANTS else node.text
             case "call" if node.text == "sqrt":
                 return Math(r"\sqrt{#inner}", inner=show(node.args[0]))
-            case "call":
+            case "call" if node.text in FUNCTIONS:
                 inner = [piece for argument in node.args for piece in (", ", show(argument))][1:]
-                return Math(r"#name\left(#inner\right)", name=node.text, inner=inner)
+                return Math(rf"\operatorname{{{node.text}}}(#inner)", inner=inner)
+            case "call":
+                return str(node)
             case "neg":
                 return Math("-#inner", inner=part(node, 0))
             case "/":

@@ -65,39 +65,30 @@ def fit_equation(
 
 
 def fit_table(model: CurveModel, table: Table) -> "CurveFit":
-    curve, free, batch = model.curve, model.curve.model.parameters, gather(table, model.columns)
+    curve, batch = model.curve, gather(table, model.columns)
     with np.errstate(all="ignore"):
         rows = usable_rows(curve, model.weighting, batch, table)
-        if len(rows.sample.y) < len(free):
-            raise FitError(
-                "curves.too_few_rows", n=len(rows.sample.y), names=list(free), skipped=rows.tally.missing
-            )
+        count, free = len(rows.sample.y), curve.model.parameters
+        if count < len(free):
+            raise FitError("curves.too_few_rows", n=count, names=list(free), skipped=rows.tally.missing)
         problem = Problem(*curve.model.studied_on(rows.sample), model.start, model.bounds)
         try:
             minimum = problem.solve()
         except Undefined:
             raise _undefined(problem, rows) from problem.model.complaint
-        summary = _goodness(rows, minimum)
-    notices = [*table.notices(), *skipped_notices(rows.tally), *_notices(curve, minimum, summary)]
-    ranges = {
-        name: (x.item(x.argmin()), x.item(x.argmax()))
-        for name, x in zip(curve.variables.values(), rows.sample.variables)
-    }
-    axes = {name: axis for name in ranges if (axis := table.time_axis(name))}
-    spread = minimum.spread
-    unknown = [free[position] for position in (*spread.inseparable, *spread.at_bound)]
+        return _record(model, Source(table, rows, minimum))
+
+
+def _record(model: CurveModel, source: Source) -> "CurveFit":
+    (curve, _, _, weighting, level), (table, rows, minimum) = model, source
+    summary, spread = _goodness(rows, minimum), minimum.spread
+    unknown = [curve.model.parameters[position] for position in (*spread.inseparable, *spread.at_bound)]
     solution = Solution(minimum.descent.point, spread.factor, unknown)
-    return CurveFit(
-        curve,
-        solution,
-        summary,
-        model.weighting,
-        model.level,
-        ranges,
-        axes,
-        notices,
-        Source(table, rows, minimum),
-    )
+    variables = zip(curve.variables.values(), rows.sample.variables)
+    ranges = {name: (x.item(x.argmin()), x.item(x.argmax())) for name, x in variables}
+    axes = {name: axis for name in ranges if (axis := table.time_axis(name))}
+    notices = [*table.notices(), *skipped_notices(rows.tally), *_notices(curve, minimum, summary)]
+    return CurveFit(curve, solution, summary, weighting, level, ranges, axes, notices, source)
 
 
 class Solution(NamedTuple):

@@ -26,6 +26,12 @@ class Program:
         self._places: dict[float | Operation, int] = {}
         self._seen: dict[int, int] = {}
         self.outputs = [self._add_tree(tree) for tree in trees]
+        last_uses = {
+            place: step for step in self.steps if isinstance(step, Operation) for place in step.operands
+        }
+        self._spent: dict[float | Operation, list[int]] = {step: [] for step in self.steps}
+        for place in last_uses.keys() - self.outputs:
+            self._spent[last_uses[place]].append(place)
 
     def run(self, inputs: Sequence[Any]) -> list[Any]:
         """The value of each tree. Inputs are floats and arrays that broadcast together."""
@@ -35,6 +41,8 @@ class Program:
                 values.append(step)
             else:
                 values.append(_COMPUTE[step.name](*[values[place] for place in step.operands]))
+            for place in self._spent[step]:  # its memory is then used again while it is in the cache
+                values[place] = None
         return [values[place] for place in self.outputs]
 
     def _add_tree(self, node: Node) -> int:

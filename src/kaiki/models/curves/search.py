@@ -45,9 +45,8 @@ def search(model: Model, sample: Sample, start: Floats, bounds: Floats) -> Float
 
 def refine(model: Model, sample: Sample, start: Floats, bounds: Floats) -> Floats:
     """The minimum, if there is one, that a start for all the nonlinear parameters leads to."""
-    return _finish(
-        Separable(model, sample.thinned(FINAL_ROWS, np.random.default_rng(0)), bounds), start[None]
-    )
+    many = sample.thinned(FINAL_ROWS, np.random.default_rng(0))
+    return _finish(Separable(model, many, bounds), start[None])
 
 
 def _finish(problem: Separable, points: Floats) -> Floats:
@@ -69,7 +68,9 @@ def _explore(
     patience, quiet = min(len(free) + 2 * len(groups), 10), 0
     for _ in range(MOST_ROUNDS):
         lowest = best.rss[0] if len(best.rss) else np.inf
-        starts = _promising(problem, guesser, best, start, [free, *groups], random)
+        # Two terms can cover for each other's faults, so that neither can be redrawn alone.
+        pair = [sum((groups[k] for k in random.permutation(len(groups))[:2]), ())] if len(groups) > 2 else []
+        starts = _promising(problem, guesser, best, start, [free, *groups, *pair], random)
         best = _distinct(best.join(problem.polish(starts, 1e-4, 40)), problem.noise)
         improved = not len(best.rss) or best.rss[0] < lowest * (1 - 1e-4)
         quiet = 0 if improved else quiet + 1
@@ -84,7 +85,7 @@ def _promising(
     best: Candidates,
     start: Floats,
     redrawn: list[Positions],
-    random: np.random.Generator,
+    random: "np.random.Generator",
 ) -> Floats:
     """The best few draws for each set of parameters in `redrawn`."""
     sample = problem.sample

@@ -23,10 +23,10 @@ class Candidates(NamedTuple):
     """Whether the point is known to be a minimum."""
 
     def take(self, rows: Integers | slice) -> "Candidates":
-        return self._make(field[rows] for field in self)
+        return Candidates(self.points[rows], self.rss[rows], self.settled[rows])
 
     def join(self, other: "Candidates") -> "Candidates":
-        return self._make(map(np.concatenate, zip(self, other)))
+        return Candidates._make(map(np.concatenate, zip(self, other)))
 
 
 class Separable:
