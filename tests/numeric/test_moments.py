@@ -85,3 +85,12 @@ def test_the_typed_decimal_is_recovered(mantissa, exponent):
 
 def test_a_float_that_no_short_decimal_gives_means_itself(each_form):
     assert not decimal_remainders(np.array([0.1 + 0.2, np.pi, np.nan, np.inf, 1.7e308, 5e-324, 0.0])).any()
+
+
+def test_long_columns_of_decimals(each_form):
+    rng = np.random.default_rng(0)
+    typed = [f"{value:.3f}" for value in rng.normal(0, 100, 9000)]
+    typed[700], typed[8500] = "1.23456789012345e-9", "9.87654321e21"
+    values = np.array(typed, float)
+    for text, value, low in zip(typed, values, decimal_remainders(values)):
+        assert abs(Fraction(value) + Fraction(low) - Fraction(text)) <= abs(Fraction(text)) / 2**100

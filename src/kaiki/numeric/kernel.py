@@ -33,6 +33,11 @@ class Kernel(Generic[P, R]):
         self._compiled: Callable[P, R] | None = None
         self._spent = 0.0
 
+    @staticmethod
+    def expect(seconds: float) -> None:
+        """Says that many small calls are coming, which would take about `seconds` interpreted."""
+        Kernel._spent_by_all += seconds if seconds > _SECONDS_TO_LOAD_NUMBA else 0
+
     def pick(self, seconds: float) -> Callable[P, R]:
         """The faster form for a job that would take about `seconds` interpreted."""
         if self._compiled is not None:

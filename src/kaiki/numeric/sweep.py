@@ -18,6 +18,7 @@ from kaiki.numeric.moments import shear
 COEFFICIENT, VARIANCE, BOUND, EXPLAINED = range(4)
 _NORM, _NOISE, _ORIGIN, _PIVOT_HIGH, _PIVOT_LOW, _PLAIN_NORM = range(4, 10)
 LINES = 10
+_PIVOT_MARGIN = 100.0  # a pivot must be known to some digits, not merely differ from 0
 
 # steps: see Basis.  rounding: each variable's, then each column's.  Whether there is an intercept.  Moments.error.
 Problem: TypeAlias = tuple[Integers, Floats, Floats, bool, float]
@@ -70,7 +71,7 @@ def _regress(swept: Pair, plain: Pair, results: Floats, problem: Problem) -> Non
     for column in range(response):
         size, noise = _reach(swept, results, column)
         squares = get(swept[0], column, column) * (1.0 if intercept or column > 0 else 0.0)
-        usable = _stands_out(squares, size, noise, error)
+        usable = _stands_out(squares, size, noise, error * _PIVOT_MARGIN)
         _sweep(swept, results, column, usable, error * size * get(results, _NORM, response))
     size, noise = _reach(swept, results, response)
     imperfect = _stands_out(get(swept[0], response, response), size, noise, error)

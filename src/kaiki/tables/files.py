@@ -8,6 +8,7 @@ from typing import Any
 
 from kaiki.errors import DataError
 from kaiki.messages import Message
+from kaiki.numeric.kernel import Kernel
 from kaiki.tables import progress, text
 from kaiki.tables.columns import Chunk, ColumnTable, Raw
 from kaiki.tables.grid import GridTable
@@ -18,10 +19,12 @@ from kaiki.tables.table import Batch, Kind, Table
 
 _WORKBOOK_SIGNS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _SMALL_AMONG_MANY = 1 << 16
+_KERNEL_SECONDS_A_BYTE = 1.5e-8
 
 
 def read_files(given: Any, options: Options) -> Table:
     sources = find_sources(given)
+    Kernel.expect(sum(source.size for source in sources) * _KERNEL_SECONDS_A_BYTE)
     table = open_source(sources[0], options) if len(sources) == 1 else FilesTable(sources, options)
     table.paths = [source.name for source in sources if not source.name.startswith("<")]
     return table
