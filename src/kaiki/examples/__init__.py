@@ -1,0 +1,1 @@
+"""The made-up tables that the page of `kaiki serve` offers."""
