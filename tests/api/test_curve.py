@@ -290,3 +290,9 @@ def test_every_view_in_both_languages(model):
     assert "パラメータ" in fit.summary("ja")
     assert "Levenberg" in fit.explain("en", derivation=True)
     assert all(draw().panels[0].layers for draw in fit.figures().values())
+
+
+def test_the_deepest_equation_can_be_shown():
+    fit = kaiki.fit_curve("a*" + "sin(" * 95 + "b*x" + ")" * 95, X, Y, start=[10, 0.1])
+    assert fit.summary().count("sin") == 2 * 95
+    assert "cos" in fit.explain()

@@ -2,50 +2,55 @@
 
 from collections.abc import Mapping
 
-from kaiki.formula.expression import CONSTANTS, FUNCTIONS
+from kaiki.formula.expression import CONSTANTS, FUNCTIONS, number, substitute
 from kaiki.formula.syntax import Node, needs_brackets
 from kaiki.report.document import Inline, Math, Number
+
+_DEEPEST = 25  # which renderers and TeX can nest; what lies deeper is plain text
 
 
 def typeset(tree: Node, values: Mapping[str, Inline] = {}) -> Math:
     """An arithmetic tree. A name in `values` is shown as that value, and any other as it was typed."""
+    return Math("#whole", whole=_show(tree, values, 0))
 
-    def part(node: Node, position: int) -> Inline:
-        inner = show(node.args[position])
-        return Math(r"\left(#inner\right)", inner=inner) if needs_brackets(node, position) else inner
 
-    def is_numeric(node: Node) -> bool:
-        """Whether the node is shown with a digit or a sign first, and so can't follow a factor unmarked."""
-        if node.op in ("*", "^"):
-            return is_numeric(node.args[0])
-        if node.op == "name":
-            return isinstance(values.get(node.text), int | float | Number)
-        return node.op == "/" or (node.op == "number" and node.text not in CONSTANTS)
+def _show(node: Node, values: Mapping[str, Inline], depth: int) -> Inline:
+    if node.op == "name":
+        return values.get(node.text, node.text)
+    if node.op == "number":
+        return Math(r"\pi") if node.text in CONSTANTS else node.text
+    if depth > _DEEPEST or (node.op == "call" and node.text not in FUNCTIONS):
+        return str(substitute(node, {name: _leaf(value) for name, value in values.items()}))
+    bare = [_show(argument, values, depth + 1) for argument in node.args]
+    if node.op == "call":
+        template = r"\sqrt{#inner}" if node.text == "sqrt" else rf"\operatorname{{{node.text}}}(#inner)"
+        return Math(template, inner=[piece for argument in bare for piece in (", ", argument)][1:])
+    parts = [Math("(#part)", part=part) if needs_brackets(node, k) else part for k, part in enumerate(bare)]
+    match node.op:
+        case "neg":
+            return Math("-#inner", inner=parts[0])
+        case "/":
+            return Math(r"\frac{#top}{#bottom}", top=bare[0], bottom=bare[1])
+        case "^":
+            return Math("#base^{#power}", base=parts[0], power=bare[1])
+        case "+":
+            signs = ["" if k == 0 or term.op == "neg" else "+" for k, term in enumerate(node.args)]
+            terms = {f"t{k}": part for k, part in enumerate(parts)}
+            return Math(" ".join(f"{sign} #{slot}" for sign, slot in zip(signs, terms)), **terms)
+    sign = r"\times" if _starts_with_number(node.args[1], values) else r"\cdot"
+    return Math(f"#left {sign} #right", left=parts[0], right=parts[1])
 
-    def show(node: Node) -> Inline:
-        match node.op:
-            case "name":
-                return values.get(node.text, node.text)
-            case "number":
-                return Math(r"\pi") if node.text in CONSTANTS else node.text
-            case "call" if node.text == "sqrt":
-                return Math(r"\sqrt{#inner}", inner=show(node.args[0]))
-            case "call" if node.text in FUNCTIONS:
-                inner = [piece for argument in node.args for piece in (", ", show(argument))][1:]
-                return Math(rf"\operatorname{{{node.text}}}(#inner)", inner=inner)
-            case "call":
-                return str(node)
-            case "neg":
-                return Math("-#inner", inner=part(node, 0))
-            case "/":
-                return Math(r"\frac{#top}{#bottom}", top=show(node.args[0]), bottom=show(node.args[1]))
-            case "^":
-                return Math("#base^{#power}", base=part(node, 0), power=show(node.args[1]))
-            case "+":
-                signs = ["" if k == 0 or term.op == "neg" else "+" for k, term in enumerate(node.args)]
-                terms = {f"t{k}": part(node, k) for k in range(len(signs))}
-                return Math(" ".join(f"{sign} #{slot}" for sign, slot in zip(signs, terms)), **terms)
-        template = r"#left \times #right" if is_numeric(node.args[1]) else r"#left \cdot #right"
-        return Math(template, left=part(node, 0), right=part(node, 1))
 
-    return Math("#whole", whole=show(tree))
+def _starts_with_number(node: Node, values: Mapping[str, Inline]) -> bool:
+    """A dot before it could be taken for a decimal point."""
+    if node.op in ("*", "^"):
+        return _starts_with_number(node.args[0], values)
+    if node.op == "name":
+        return isinstance(values.get(node.text), int | float | Number)
+    return node.op == "/" or (node.op == "number" and node.text not in CONSTANTS)
+
+
+def _leaf(value: Inline) -> Node:
+    if isinstance(value, str):
+        return Node("name", text=value)
+    return number(value.value if isinstance(value, Number) else value)
