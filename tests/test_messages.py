@@ -65,7 +65,7 @@ def test_each_key_in_the_source_exists_and_is_given_its_fields(nodes, english):
 
 
 def test_each_message_is_used(nodes, english):
-    """A key is used if the source spells it out or builds it in an f-string, or if a page names it."""
+    """A key is used if the source spells it out or builds it in an f-string, or if a page does either."""
     spelled = {node.value for node in nodes if isinstance(node, ast.Constant)}
     pages = "".join(path.read_text("utf-8") for end in ("js", "html") for path in SOURCE.rglob(f"*.{end}"))
     built = [
@@ -73,6 +73,7 @@ def test_each_message_is_used(nodes, english):
         for node in nodes
         if isinstance(node, ast.JoinedStr) and "." in str(getattr(next(iter(node.values), None), "value", ""))
     ]
+    built += [rf"\w+\.{prefix}\w+" for prefix in re.findall(r"`(\w+_)\$\{", pages)]
     unused = [
         key for key in english if key not in spelled and not re.search(rf"\b{key.split('.')[1]}\b", pages)
     ]
