@@ -36,6 +36,8 @@ class Choice(NamedTuple):
         if len(numeric) == 2:
             xs, y = choose_xy(table, taken=[name for name in table.names if name not in numeric])
             order = [*xs, y]
+        elif model.kind not in ("several", "formula"):  # columns called x and y are those
+            order = sorted(numeric, key=lambda name: {"x": -1, "y": 1}.get(name.lower(), 0))
         xs = named([model.x])
         ys = named([model.y]) or [name for name in order if name not in xs][-1:]
         others = [name for name in order if name not in ys]
@@ -140,7 +142,7 @@ def _equation_recipe(text: str, choice: Choice, table: Table) -> Recipe:
     if not text:
         raise UsageError("web.needs_equation")
     written = read_equation(text, tuple(table.names))
-    names_y = any(name != "y" for name in _columns_in(written.left, table))
+    names_y = choice.y in written.names or any(name != "y" for name in _columns_in(written.left, table))
     x = choice.x if "x" in written.names else None
     return Recipe("fit_curve", {}, text).adding(x=x, y=None if names_y else choice.y)
 

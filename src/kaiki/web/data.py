@@ -22,11 +22,12 @@ from kaiki.tables.grid import GridTable
 from kaiki.tables.options import Options
 from kaiki.tables.sheet import Row, Sheet
 from kaiki.tables.source import Source
-from kaiki.tables.text import SMALL_FILE, TextSheet
+from kaiki.tables.text import TextSheet
 from kaiki.web.boxes import joined
 from kaiki.web.request import Request
 
 _MOST_NEW_LINES = 100_000
+_SMALL = 1 << 16  # a worker has Polars loaded, so it pays for smaller files than at the command line
 
 
 class File:
@@ -38,7 +39,7 @@ class File:
 
     @cached_property
     def table(self) -> ColumnTable:
-        return open_source(Source(self.name, self.content), Options.checked(self.options))
+        return open_source(Source(self.name, self.content), Options.checked(self.options), _SMALL)
 
     @cached_property
     def readable(self) -> ColumnTable | None:
@@ -51,7 +52,7 @@ class File:
         """Even of a text that is not yet a table, so that it can be put right. Parquet and PLY have none."""
         if self.readable is None:
             with suppress(KaikiError):
-                return TextSheet(Source(self.name, self.content), Options.checked(self.options), SMALL_FILE)
+                return TextSheet(Source(self.name, self.content), Options.checked(self.options), _SMALL)
         return self.table.sheet if isinstance(self.table, GridTable) else None
 
     @cached_property
@@ -74,8 +75,8 @@ class File:
             yield from _column_lines(self.table)
             return
         yield from sheet.head
-        for block, _ in () if sheet.whole else sheet.rest():
-            yield from block if isinstance(block, list) else sheet.split(block)
+        for block in () if sheet.whole else sheet.rest():
+            yield from sheet.split(block.text)
 
 
 def open_file(request: Request, content: bytes) -> File:

@@ -7,6 +7,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 HOSTS = ["127.0.0.1", "localhost"]
 
 # The hash is that of the empty string: Plotly adds empty styles, and fills them through the CSSOM.
+# Its one other inline style is for maps, and the browser refuses it with no harm done.
 _EMPTY = "'sha256-47DEQpj8HBSa+/TImW+5JCeuQeRkm5NMpJWZG3hSuFU='"
 _POLICY = (
     "default-src 'none'",

@@ -6,8 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from kaiki.messages import Message
+from kaiki.report.document import series
 from kaiki.report.figure import Band, Density, Figure, Layer, Line, Panel, Points, Rectangles
+from kaiki.report.shape import equations
 from kaiki.results.base import Result
+from kaiki.results.shape import ShapeFit
 from kaiki.tables import Table
 from kaiki.tables.combine import gather
 
@@ -36,6 +39,9 @@ def picture_of(result: Result, view: str | None, switched_on: Collection[str]) -
         return None
     view = view if view in views else views[0]
     figure = figures[view]()
+    if isinstance(result, ShapeFit) and view == "fit":
+        title = series(equations(result.record), r",\quad")
+        figure = figure._replace(panels=[panel._replace(title=title) for panel in figure.panels])
     switches = ["bands"] if any(isinstance(layer, Band) for layer in figure.panels[0].layers) else []
     switches += overlays if view == "fit" else []
     for switch in switches:

@@ -8,7 +8,7 @@ import numpy as np
 from kaiki.web.replies import reply
 from kaiki.web.request import Model, Request
 
-_ROWS = 60_000  # over a megabyte of text, so that the reader of large files is loaded too
+_ROWS = 60_000
 _MODELS = (
     Model("line"),
     Model("line", x=3, y=4),

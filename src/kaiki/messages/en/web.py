@@ -47,7 +47,7 @@ MESSAGES = {
     "cell": "Line {line}, column {column}",
     "use_row": "Use row {row}",
     "row": "Row {row}",
-    "left_out": "left out",
+    "left_out": "Left out",
     "missing_value": "skipped: a value is missing",
     "unreadable": "a value can't be read",
     "reading": "How the data is read",

@@ -19,6 +19,6 @@ export function showChart(host, chart) {
   host.firstElementChild.hidden = !chart;
   setRendered(caption, chart?.caption ?? "");
   const roots = resize(panels, chart?.panels.length ?? 0, newPanel, (root) => plots.get(root).remove());
-  const subject = [state.source.id, state.model, state.view];
+  const subject = [state.source.id, state.model, state.view, state.switches];
   return Promise.all(roots.map((root, i) => plots.get(root).show(chart.panels[i], subject, chart.description)));
 }

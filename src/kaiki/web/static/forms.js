@@ -82,7 +82,19 @@ export function showForms() {
   setValues(reading, state.reading);
 }
 
+/** An error that names one of the reader's options brings that option into sight. */
+function pointAtRemedy(error = "") {
+  for (const label of findAll("label", reading)) {
+    const isNamed = error.includes(find("code", label).textContent);
+    label.classList.toggle("remedy", isNamed);
+    if (!isNamed || find("#sheet").contains(document.activeElement)) continue;
+    reading.parentElement.open = true;
+    reading.scrollTop = label.offsetTop;
+  }
+}
+
 export function showColumns(answer) {
+  pointAtRemedy(answer.error);
   const controls = model.elements;
   const all = (answer.columns ?? []).map((column, position) => [position, column.name, column.kind]);
   const numeric = all.filter(([, , kind]) => kind === "number" || kind === "date");

@@ -1,14 +1,21 @@
 // What a pointer and the keys do to a plot: drag a point, click it to leave it out, and turn a 3-D view.
 
-import { checkpoint, edit, toggleExcluded } from "./state.js";
+import { checkpoint, edit, state, toggleExcluded } from "./state.js";
 
 const REACH = { mouse: 12, pen: 12, touch: 22 }; // pixels
 const LEAST_DRAG = 4;
 const TURN = Math.PI / 18;
 
+const boxOf = (plot) => plot.area.querySelector(".nsewdrag").getBoundingClientRect();
+
+function isOutside(plot, { clientX: x, clientY: y }) {
+  const { left, right, top, bottom } = boxOf(plot);
+  return x < left || x > right || y < top || y > bottom;
+}
+
 /** For each axis, from a value to a place on the screen and back. */
 function scalesOf(plot) {
-  const box = plot.area.querySelector(".nsewdrag").getBoundingClientRect();
+  const box = boxOf(plot);
   const edges = [[box.left, box.right], [box.bottom, box.top]];
   return plot.shownRanges().map(([low, high], k) => {
     const perPixel = (high - low) / (edges[k][1] - edges[k][0]);
@@ -67,17 +74,18 @@ export function handlePoints(plot) {
     press.moved ||= Math.hypot(...moves) >= LEAST_DRAG;
     const cells = press.moved && press.point ? movedCells(plot, press.point, moves) : [];
     if (!cells.length) return;
-    if (!plot.isHeld) checkpoint();
-    plot.isHeld = true;
+    if (!press.edited) checkpoint();
+    press.edited = true;
     edit(cells, { dragging: true });
+    plot.dragged = state.edits;
   });
 
   for (const ending of ["pointerup", "pointercancel"]) {
-    frame.addEventListener(ending, () => {
+    frame.addEventListener(ending, (event) => {
       const line = plot.isSpatial ? press?.hovered : press?.point?.line;
       if (ending === "pointerup" && Number.isInteger(line) && !press.moved) toggleExcluded(line);
-      if (plot.isHeld) edit([], { dragging: true }); // once more, for axes that hold the point
-      [press, plot.isHeld] = [null, false];
+      if (press?.edited && isOutside(plot, event)) edit([], { dragging: true }); // frees the axes
+      press = null;
     });
   }
 }

@@ -2,7 +2,7 @@
 
 import { colour, literal } from "./theme.js";
 
-export const MARGIN = { l: 68, r: 14, t: 8, b: 52 };
+const MARGIN = { l: 68, r: 14, t: 8, b: 52 };
 const PADDING = 0.06;
 const FONT = 'system-ui, "Hiragino Sans", "Yu Gothic UI", "Noto Sans CJK JP", sans-serif';
 
@@ -11,12 +11,17 @@ export function paddedRange({ extent: [low, high], whole }) {
   return [whole ? 0 : low - padding, high + padding];
 }
 
+/** How many times longer a unit of y is drawn than a unit of x. */
+export function pixelRatio([[left, right], [bottom, top]], { width, height }) {
+  return (height - MARGIN.t - MARGIN.b) / (top - bottom) / ((width - MARGIN.l - MARGIN.r) / (right - left));
+}
+
 function axisLayout(axis, spatial) {
   const ticks = axis.names && { tickvals: axis.ticks, ticktext: axis.names.map((name) => literal(name, spatial)), automargin: true };
   return {
     type: "linear",
     title: { text: literal(axis.label, spatial), standoff: 10, font: { color: colour("ink") } },
-    gridcolor: colour("rule"),
+    gridcolor: colour(spatial ? "edge" : "rule"),
     linecolor: colour("quiet"),
     zeroline: false,
     exponentformat: "e",

@@ -2,13 +2,14 @@
 
 import { element, resize, setRendered } from "./dom.js";
 import { handlePoints, handleRotation } from "./handling.js";
-import { layout, MARGIN, paddedRange } from "./layout.js";
+import { layout, paddedRange, pixelRatio } from "./layout.js";
+import { state } from "./state.js";
 import { colour } from "./theme.js";
 import { traces } from "./traces.js";
 import { word } from "./words.js";
 
 const CONFIG = { displayModeBar: false, typesetMath: false, doubleClick: false, showTips: false, scrollZoom: false };
-const CAMERA = { eye: { x: 1.25, y: -1.6, z: 0.65 }, center: { x: 0, y: 0, z: -0.15 } };
+const CAMERA = { eye: { x: 0.75, y: -1.75, z: 0.5 }, center: { x: 0, y: 0, z: -0.15 } };
 
 /** Whether a range can stay as it is: it holds the wanted one's data, and is not much wider. */
 function serves([low, high], { extent: [least, most] }) {
@@ -18,7 +19,7 @@ function serves([low, high], { extent: [least, most] }) {
 export class Plot {
   camera = CAMERA;
   isZoomed = false;
-  isHeld = false; // a point is being dragged, so the axes must stay still
+  dragged = null; // the edits as a drag here left them: until the next change, the axes stay still
 
   constructor() {
     this.title = element("div", { className: "title" });
@@ -40,7 +41,7 @@ export class Plot {
     const key = JSON.stringify([subject, panel.axes.map(({ label }) => label)]);
     const isSame = key === this.key;
     if (!isSame) Object.assign(this, { key, isZoomed: false, camera: CAMERA });
-    if (!this.isZoomed && !(isSame && this.isHeld)) {
+    if (!this.isZoomed && !(isSame && this.dragged === state.edits)) {
       this.ranges = panel.axes.map((axis, k) => (isSame && serves(this.ranges[k], axis) ? this.ranges[k] : paddedRange(axis)));
     }
     this.panel = panel;
@@ -70,9 +71,8 @@ export class Plot {
     const { width, height } = (this.size = this.frame.getBoundingClientRect());
     if (!width) return;
     // Squares over a fit are drawn to suit the axes. In any other equal panel, the axes give way.
-    const hasSquares = panel.layers.some(({ type }) => type === "Line") && panel.layers.some(({ type, role }) => type === "Rectangles" && role === "residual") && panel.stretch !== 1;
-    const [across, up] = [width - MARGIN.l - MARGIN.r, height - MARGIN.t - MARGIN.b].map((pixels, k) => pixels / (ranges[k][1] - ranges[k][0]));
-    const widening = hasSquares ? up / across / panel.stretch : 1;
+    const hasSquares = panel.stretch !== 1;
+    const widening = hasSquares ? pixelRatio(ranges, this.size) / panel.stretch : 1;
     const isFirst = !this.area.on;
     Object.assign(this.reset, { hidden: !this.isZoomed, textContent: word("reset_view") });
     const isEqual = panel.equal && !hasSquares;

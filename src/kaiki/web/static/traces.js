@@ -4,7 +4,8 @@ import { colour, faded, literal } from "./theme.js";
 import { word } from "./words.js";
 
 const SYMBOLS = ["circle", "square", "diamond", "cross"];
-const DEPTHS = { Density: 0, Band: 1, Rectangles: 2, Segments: 3, Line: 5, Text: 6 }; // the rest are at 4
+const BACK_TO_FRONT = ["Density", "Band", "Rectangles", "Segments", "Line", "Text", "Points"];
+const CROWD = 200; // more points than this go behind the fit
 const GAP = [null, null, null];
 
 const clamp = (value, low, high) => Math.min(high, Math.max(low, value));
@@ -24,12 +25,12 @@ function hoverText(layer, axes, i) {
 const DRAW = {
   Points(layer, { axes, spatial, dense }) {
     const { at, role } = layer;
-    const size = dense ? 4 : clamp(70 / Math.sqrt(at.length + 1), 4, 13) * (spatial ? 0.45 : 1);
+    const size = dense ? 4 : clamp(70 / Math.sqrt(at.length + 1), 4, 13) * (spatial ? 0.33 : 1);
     const symbol = { guide: "circle-open", outlier: "x" }[role] ?? SYMBOLS[role % SYMBOLS.length] ?? "circle";
     const line = role === "guide" ? { width: 2 } : { width: size > 8 ? 1.5 : 0, color: colour("card") };
     return {
       ...scatter(at, spatial, "markers"),
-      marker: { color: colour(role), size: role === "guide" ? Math.max(size - 2, 7) : size, symbol, line, opacity: at.length > 200 ? 0.7 : 1 },
+      marker: { color: colour(role), size: role === "guide" ? Math.max(size - 2, 5) : size, symbol, line, opacity: at.length > CROWD ? 0.7 : 1 },
       hoverinfo: "text",
       hovertext: at.map((_, i) => hoverText(layer, axes, i)),
       customdata: layer.lines,
@@ -49,7 +50,7 @@ const DRAW = {
 
   Segments({ starts, ends, role }, { spatial }) {
     const points = starts.flatMap((start, i) => [start, ends[i], GAP]);
-    return { ...scatter(points, spatial, "lines"), line: { color: colour(role), width: spatial ? 3 : 2 } };
+    return { ...scatter(points, spatial, "lines"), line: { color: colour(role), width: spatial ? 4 : 2 } };
   },
 
   /** Squares on residuals are made for a panel of another shape, so their widths are set for this one. */
@@ -67,7 +68,7 @@ const DRAW = {
     const [x, y, z] = [0, 1, 2].map((k) => mesh.map((row) => row.map((point) => point[k])));
     const still = { highlight: false };
     const colorscale = [[0, colour(role)], [1, colour(role)]];
-    return { type: "surface", x, y, z, colorscale, showscale: false, opacity: 0.35, contours: { x: still, y: still, z: still } };
+    return { type: "surface", x, y, z, colorscale, showscale: false, opacity: 0.35, lighting: { ambient: 1, diffuse: 0 }, contours: { x: still, y: still, z: still } };
   },
 
   Density({ counts, start, end, role }) {
@@ -90,7 +91,7 @@ const DRAW = {
 
 export function traces({ layers, axes }, widening) {
   const setting = { axes, widening, spatial: axes.length === 3, dense: layers.some(({ type }) => type === "Density") };
-  const depth = ({ type }) => DEPTHS[type] ?? 4;
+  const depth = ({ type, at }) => BACK_TO_FRONT.indexOf(at?.length > CROWD ? "Band" : type);
   return [...layers]
     .sort((a, b) => depth(a) - depth(b))
     .map((layer) => ({ hoverinfo: "skip", ...DRAW[layer.type](layer, setting) }));
