@@ -1,7 +1,9 @@
 """The main job: a line, a polynomial or several predictors, with standard errors and R²."""
 
+import os
 import tempfile
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
@@ -94,13 +96,10 @@ def other_inputs():
     peers = {"polars-ds": polars_ds(as_frame(x, blanks).fill_nan(None), null_policy="skip")}
     yield Case("3e6×6, 2% blank", lambda: whole_fit(x, blanks), peers)
     weights = np.random.default_rng(3).uniform(0.5, 2, len(y))
-    weighted = frame.with_columns(w=weights)
-    query = pds.lin_reg(*frame.columns[:-1], target="y", add_bias=True, weights="w")
-    yield Case(
-        "3e6×6, weighted",
-        lambda: whole_fit(x, y, weights=weights),
-        {"polars-ds": lambda: weighted.select(query)},
-    )
+    peers = {
+        "scikit-learn": lambda: LinearRegression().fit(x, y, weights)
+    }  # polars-ds' weights fail on Polars 2
+    yield Case("3e6×6, weighted", lambda: whole_fit(x, y, weights=weights), peers)
     for name, data in {"Polars": frame, "pandas": frame.to_pandas(), "Arrow": frame.to_arrow()}.items():
         yield Case(
             f"3e6×6, {name}",
@@ -126,3 +125,12 @@ def whole_processes():
             "polyfit": python("-c", f"{data}; np.polyfit(x, y, 1, cov=True)"),
         }
         yield Case(f"first call in a new process, {rows:,} points", ours, peers)
+    yield Case("the same, first run after installing", with_empty_cache(ours), peers)
+
+
+def with_empty_cache(job):
+    def run():
+        with tempfile.TemporaryDirectory() as folder, patch.dict(os.environ, NUMBA_CACHE_DIR=folder):
+            job()
+
+    return run

@@ -33,26 +33,11 @@ def rolling(frame, window):
     ols = pl.col("y").least_squares.rolling_ols(
         "a", "b", window_size=window, add_intercept=True, mode="coefficients"
     )
-    peers = {
-        "polars-ds": lambda: frame.select(
-            pds.rolling_lin_reg("a", "b", target="y", add_bias=True, window_size=window)
-        ),
-    }
-    if _runs(lambda: frame.head(2 * window).select(ols)):
-        peers["polars-ols"] = lambda: frame.select(ols)
+    ds = pds.rolling_lin_reg("a", "b", target="y", add_bias=True, window_size=window)
+    peers = {"polars-ds": lambda: frame.select(ds), "polars-ols": lambda: frame.select(ols)}
     return Case(
         f"1e6 rows, window {window:,}", lambda: whole(kaiki.fit_rolling("y ~ a + b", frame, window)), peers
     )
-
-
-def _runs(job):
-    """A plug-in may not load into the newest Polars."""
-    try:
-        job()
-    except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
-        print(f"<!-- polars-ols is left out: {str(error).splitlines()[0]} -->")
-        return False
-    return True
 
 
 def cases():

@@ -4,8 +4,8 @@
 """
 
 import json
+import os
 import re
-import sys
 import time
 from pathlib import Path
 from typing import NamedTuple
@@ -64,4 +64,4 @@ def main(folder):
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main(Path(os.environ["KAIKI_REFERENCE"]))
