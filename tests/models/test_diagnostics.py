@@ -104,8 +104,9 @@ def test_changed_data_is_never_used(frame):
     fit = kaiki.fit(x, y)
     y[3] += 0.01
     assert codes(fit) == ["left_out"] and fit.to_dict()["diagnostics"] is None
-    with pytest.raises(kaiki.DataError, match="changed"):
-        fit.diagnostics()
+    for later_pass in (fit.diagnostics, fit.predict, fit.influence, fit.calibration):
+        with pytest.raises(kaiki.DataError, match="changed"):
+            later_pass()
 
 
 def test_a_deleted_file_leaves_a_summary(frame, tmp_path):

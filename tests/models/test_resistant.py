@@ -84,3 +84,8 @@ def test_it_shows_nothing_that_belongs_to_least_squares(frame):
     assert "R²" not in fit.summary() + fit.explain() and "squares" not in fit.plot_kinds
     with pytest.raises(kaiki.UsageError):
         fit.diagnostics()
+
+
+def test_a_scale_that_creeps_still_arrives():
+    fit = kaiki.fit(range(5), [10, 2, 4, 6, 8], robust=True)
+    assert_allclose([*fit.coefficients, fit.residual_sd], [0, 2, 0], atol=1e-14)

@@ -58,12 +58,12 @@ class Options(NamedTuple):
     def beyond_sums(self) -> list[str]:
         """The options in use that Moments alone can't serve for many fits at once."""
         values = self._asdict() | self.questions._asdict() | self.requests._asdict()
-        return [name for name in _NAMES[_NAMES.index("se") :] if _is_set(values[name])]
+        return [name for name in (*_METHODS, *Questions._fields, *Requests._fields) if _is_set(values[name])]
 
 
 _DEFAULTS = Options()
 _NAMES = (*Options._fields[:-2], *Questions._fields, *Requests._fields)
-_METHODS = slice(_NAMES.index("se"), _NAMES.index("deming") + 1)
+_METHODS = _NAMES[_NAMES.index("se") : _NAMES.index("predict")]
 
 
 class Job(NamedTuple):
@@ -145,7 +145,7 @@ def formula_job(formula: str, data: Any, given: dict[str, Any], by: Any = None) 
 
 def _job(model: LinearModel, table: Table, options: Options, roles: dict[str, Any]) -> Job:
     method = None
-    if options is not _DEFAULTS and any(map(_is_set, options[_METHODS])):
+    if options is not _DEFAULTS and any(_is_set(getattr(options, name)) for name in _METHODS):
         from kaiki.api.methods import choose_method
 
         method = choose_method(options, model, table, roles)

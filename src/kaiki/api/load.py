@@ -11,6 +11,7 @@ from kaiki.results.regression import RegressionResult
 # Each kind of file, with the module of `results` and the class there that decodes it.
 _KINDS = {
     "linear": ("linear", "Fit"),
+    "sums": ("sums", "LineFromSums"),
     "trendline": ("trendline", "TrendResult"),
     "curve": ("curve", "Curve"),
 }

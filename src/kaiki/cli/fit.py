@@ -36,7 +36,7 @@ _analysis_options = together(
     click.option("--anova", metavar="KIND", help="Test each term: sequential or type2."),
     click.option("--compare", metavar="FORMULA", help="Test against this smaller model."),
     repeated("--test", metavar="EQUATIONS", help='Test a hypothesis: "a = 2*b, c = 0".'),
-    click.option("--standardised", is_flag=True, help="Show standardised coefficients."),
+    click.option("--standardised", "--standardized", is_flag=True, help="Show standardised coefficients."),
     click.option("--aic", is_flag=True, help="Show AIC and BIC."),
     click.option(
         "--diagnostics", is_flag=True, help="Show the checks of the residuals, for any number of rows."

@@ -10,11 +10,11 @@ from kaiki.api.inputs import chosen_rows
 from kaiki.api.load import load
 from kaiki.cli.options import kaiki_command, new_point_options, row_options
 from kaiki.cli.reading import Reading, reading_options
+from kaiki.errors import UsageError
 from kaiki.messages import Message, default_language
 from kaiki.render.text import inline
 from kaiki.report.strict_json import strict
-from kaiki.results.predictions import Predictions
-from kaiki.results.regression import at_entry
+from kaiki.results.predictions import Inversions, Predictions
 from kaiki.tables.output import write_csv, write_rows
 
 
@@ -23,6 +23,8 @@ from kaiki.tables.output import write_csv, write_rows
 @click.argument("file")
 @click.option("--output", metavar="FILE", help="Write the table here: .csv or .parquet.")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON in place of CSV.")
+@click.option("--invert", metavar="COL", help="Find x from the readings of y in this column.")
+@click.option("--replicates", type=int, metavar="M", help="Each reading is the mean of M measurements.")
 @click.option("--level", type=float, help="Confidence level.  [default: the model's]")
 @new_point_options
 @row_options
@@ -32,6 +34,8 @@ def command(
     file: str,
     output: str | None,
     as_json: bool,
+    invert: str | None,
+    replicates: int | None,
     where: str | None,
     exclude: str | None,
     reading: Reading,
@@ -40,7 +44,13 @@ def command(
     """Predict each row of FILE, with intervals, from a model that --save wrote."""
     record = load(model).record
     table = chosen_rows(reading.open(file, **({"axes": record.axes} if record.axes else {})), where, exclude)
-    predictions = Predictions(record, table, **options)
+    if invert is None and replicates is not None:
+        raise UsageError("common.needs", option="--replicates", other="--invert")
+    predictions = (
+        Predictions(record, table, **options)
+        if invert is None
+        else Inversions(record, table, invert, replicates, **options)
+    )
     if output:
         write_rows(output, predictions, [model, *table.paths])
     elif not as_json:
@@ -53,14 +63,12 @@ def command(
 
 def _print_json(predictions: Predictions) -> None:
     """A batch at a time, so that no file is too long."""
-    opening = separator = '{"predictions": [\n'
+    opening = separator = f'{{"{predictions.name}": [\n'
     for batch, columns in predictions.parts():
         rows = zip((batch.positions() + 1).tolist(), *(values.tolist() for values in columns.values()))
         for place, (row, *values) in enumerate(rows):
-            at = at_entry(predictions.model.point(batch, place))
-            sys.stdout.write(
-                separator + json.dumps(strict({"row": row, "at": at, **dict(zip(columns, values))}))
-            )
+            entry = {"row": row, **predictions.given(batch, place), **dict(zip(columns, values))}
+            sys.stdout.write(separator + json.dumps(strict(entry)))
             separator = ",\n"
     notices = json.dumps(strict(predictions.notices()))
     sys.stdout.write(f'{opening * (separator is opening)}\n], "notices": {notices}}}\n')

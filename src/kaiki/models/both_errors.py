@@ -28,7 +28,7 @@ _STEEPEST = 1e12
 
 
 class _Points(NamedTuple):
-    """Centred, and scaled to a spread near 1. A row that was not fitted has a count of 0."""
+    """Centred, and scaled to a spread near 1. The variances are relative. A row that was not fitted has a count of 0."""
 
     x: Floats
     y: Floats
@@ -71,22 +71,25 @@ def _fit(
     centres = (low / 2 + high / 2) * centred
     units = np.maximum(high - centres, centres - low)
     units[units == 0] = 1.0
+    heaviest = fit.solution.moments.ranges[1, -1] if fit.weighting.kind in ("weights", "sigma") else 1.0
+    least = heaviest**-0.5  # of the standard deviations of y
 
     def points(part: Residuals) -> _Points:
         x, y = (_centred(*each) for each in zip(part.rows.variables, centres, units))
         with np.errstate(all="ignore"):
-            variances = (sigma_x(part) / units[0]) ** 2, (1 / np.sqrt(precisions(fit, part)) / units[1]) ** 2
+            variances = (sigma_x(part) / least * (units[1] / units[0])) ** 2, heaviest / precisions(fit, part)
         unused, values = np.isnan(part.residuals), (x, y, *variances, repeats(fit, part))
         return _Points(*(np.where(unused, blank, each) for blank, each in zip((0, 0, 0, 1, 0), values)))
 
     every = list(map(points, rows())).copy if held else lambda: map(points, rows())
-    slope = _best_slope(every, centred, fit.solution.moments.count)
+    with np.errstate(all="ignore"):
+        slope = _best_slope(every, centred, fit.solution.moments.count)
     intercept, sums = _profile(every(), np.array([slope]), centred)[0][0], Resum(fit)
     for part, (x, y, x_variance, y_variance, counts) in zip(rows(), every()):
         weights = 1 / (y_variance + slope * slope * x_variance)
         shift = slope * x_variance * weights * (y - intercept - slope * x)
         moved = map(_moved, part.rows.variables, (shift * units[0], slope * shift * units[1]))
-        sums.add(part.batch, counts * weights / units[1] / units[1], dict(enumerate(moved)))
+        sums.add(part.batch, counts * weights * heaviest, dict(enumerate(moved)))
     solution = sums.solve()
     unit = residual_unit(solution.moments)
     scatter = math.sqrt(ratio(solution.rss, fit.n - fit.rank)) * unit

@@ -111,20 +111,20 @@ def linear_test(fit: LinearFit, text: str) -> FTest:
     tree = parse(_in_formula_syntax(text, fit.names), fit.names)
     rows = np.array([_restriction(fit, equation) for equation in _equations(tree)])
     exponents = fit.solution.moments.column_exponents()
-    weights = exactly(np.ldexp(rows[:, :-1], exponents[-1] - exponents[:-1]))
-    weights, constants = _near_one(weights, rows[:, -1])
+    shifts = exponents[-1] - exponents[:-1]
+    # Each equation goes into scaled units, and is sized so that its squares can't overflow.
+    sizes = np.where(rows[:, :-1], np.frexp(rows[:, :-1])[1] + shifts, -np.inf).max(axis=1).astype(int)
+    with np.errstate(over="ignore"):
+        weights, constants = (
+            exactly(np.ldexp(rows[:, :-1], shifts - sizes[:, None])),
+            np.ldexp(rows[:, -1], -sizes),
+        )
     plain = fit.errors.plain
-    values = add(tuple(product(weights, plain[:, :-1, -1:])[..., 0]), (constants, 0.0))
+    values = add(tuple(product(weights, plain[:, :-1, -1:])[..., 0]), (constants.clip(-1e300, 1e300), 0.0))
     covariance = sandwich(weights, -plain[:, :-1, :-1])
     if np.linalg.matrix_rank(rows[:, :-1] / abs(rows[:, :-1]).max(axis=1, keepdims=True)) < len(rows):
         raise UsageError("methods.dependent_hypotheses", text=text)
     return _test(fit, text, wald_shares(covariance, np.array(values), _ADJUSTED_ERROR))
-
-
-def _near_one(weights: Floats, constants: Floats) -> tuple[Floats, Floats]:
-    """The same equations, scaled so that their squares can't overflow."""
-    scales = np.exp2(-np.frexp(abs(weights[0]).max(axis=1))[1].astype(float))
-    return weights * scales[:, None], constants * scales
 
 
 def _shares(fit: LinearFit, order: Any, tested: Sequence[Any]) -> Floats:

@@ -145,6 +145,8 @@ class Regression(ABC):
         fit, error = self.mean_at(batch)
         known = {self.response: fit} | {name: column.floats() for name, column in batch.numbers.items()}
         weight = self.weighting.at(known, new_weight, new_sigma) * replicates
+        if np.shape(weight) not in ((), fit.shape):
+            raise UsageError("linear.new_weight_count")
         critical = t_critical(self.level if level is None else checked_level(level), self.df)
         with np.errstate(all="ignore"):
             mean, single = critical * error, critical * np.hypot(error, self.scatter / np.sqrt(weight))
@@ -158,6 +160,10 @@ class Regression(ABC):
         if self.table is None:
             raise DataError("linear.no_rows_kept")
         return self.table
+
+    def unchanged_rows(self) -> Table:
+        """For a pass that doesn't check the rows itself. Override it where they can be checked."""
+        return self.rows_again()
 
     def points(self, table: Table, read: Any = None, carried: Sequence[str] = ()) -> Iterator[Batch]:
         """Batches of a table of new points, under the model's own column names, with any `carried` labels."""

@@ -233,6 +233,11 @@ class LinearFit(Regression):
         if again is None or not again.moments.matches(self.sums.moments):
             raise DataError("linear.data_changed")
 
+    def unchanged_rows(self) -> Table:
+        for _ in self.replay():
+            pass
+        return self.rows_again()
+
     def residuals_of(self, batch: Batch, rows: Rows, solution: Solution, leverage: bool = False) -> Residuals:
         fitted, residuals, forms = evaluate(solution, rows, leverage)
         if rows.weights is not None:

@@ -16,7 +16,7 @@ from kaiki.numeric.order import Span, ranked
 from kaiki.numeric.solve import Solution, solve
 
 _NORMAL_QUARTILE = 0.6744897501960817
-_MOST_STEPS, _UNDAMPED_STEPS = 1000, 100
+_MOST_STEPS, _PLAIN_STEPS = 5000, 100
 _TOLERANCE = 1e-11  # of a standard error
 _MOST_LISTED = 1000
 
@@ -39,6 +39,19 @@ PSI = {
 }
 
 
+class _Pace:
+    """In a few rows, the scale can creep or cycle. This lengthens steps that agree, and shortens those that don't."""
+
+    def __init__(self) -> None:
+        self.length, self.change = 1.0, 0.0
+
+    def next(self, scale: float, proposed: float) -> float:
+        change = math.log(proposed / scale)
+        self.length = min(self.length * (2 if change * self.change > 0 else 0.4), 1e6)
+        self.change = change
+        return scale * math.exp(max(-2, min(self.length * change, 2)))
+
+
 def fit_resistant(fit: LinearFit, method: str) -> AdjustedFit:
     if fit.n == fit.rank:
         raise FitError("linear.too_few_rows", n=fit.n, needed=fit.n + 1, skipped=fit.sums.tally.missing)
@@ -52,17 +65,21 @@ def fit_resistant(fit: LinearFit, method: str) -> AdjustedFit:
 
     solution, scale = fit.solution, _scale(fit, rows, lambda part: part.residuals)
     rounding = 2.0**-50 * (_scale(fit, rows, lambda part: part.rows.variables[-1].floats()) or scale)
-    parts = under(solution)
+    parts, pace = under(solution), _Pace()
     for step in range(_MOST_STEPS):
-        exact = scale <= rounding  # most rows lie on the fit, and the others get no weight
-        psi, width = (PSI["bisquare"], 1e3 * rounding) if exact else (PSI[method], scale)
+        # If most rows lie on the fit, the others get no weight. A scale that creeps to 0 stalls a little above it.
+        exact = scale <= (rounding if step < _PLAIN_STEPS else 2**16 * rounding)
+        psi, width = (PSI["bisquare"], 1e3 * max(scale, rounding)) if exact else (PSI[method], scale)
         previous, solution = solution, _reweighted(fit, parts, psi, width)
         parts = under(solution)
-        if exact or _has_settled(previous, solution, scale):
-            return _finished(fit, method, solution, parts, psi, width, 0.0 if exact else scale)
-        # A median can make the steps cycle. Damping it leaves the fixed point where it is.
         latest = _scale(fit, parts, lambda part: part.residuals)
-        scale = latest if step < _UNDAMPED_STEPS else (latest + 3 * scale) / 4
+        settled = _has_settled(previous, solution, scale)
+        if exact or (settled and abs(latest - scale) <= _TOLERANCE * scale + rounding):
+            return _finished(fit, method, solution, parts, psi, width, 0.0 if exact else scale)
+        if step < _PLAIN_STEPS or latest < scale / 2:
+            scale = latest
+        elif settled:
+            scale = pace.next(scale, latest)
     raise FitError("methods.not_settled", steps=_MOST_STEPS)
 
 
@@ -106,7 +123,8 @@ def _has_settled(before: Solution, after: Solution, scale: float) -> bool:
     old, new = (to_user_units(each.moments, each.coefficients, each.variances) for each in (before, after))
     errors = np.sqrt(after.variances) * (scale / residual_unit(after.moments))
     allowed = _TOLERANCE * to_user_units(after.moments, errors, after.variances) + 2.0**-51 * abs(new)
-    return not np.any(abs(new - old) > allowed)
+    with np.errstate(invalid="ignore"):
+        return not np.any(abs(new - old) > allowed)
 
 
 def _finished(

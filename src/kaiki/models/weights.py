@@ -63,7 +63,7 @@ class Weighting(NamedTuple):
         for option, value, kind in (("new_weight", new_weight, "weights"), ("new_sigma", new_sigma, "sigma")):
             if value is not None and self.kind != kind:
                 raise UsageError("common.needs", option=option, other=kind)
-            if value is not None and not np.all(np.greater(value, 0) & np.isfinite(value)):
+            if value is not None and not _is_positive(np.asarray(value)):
                 raise UsageError("linear.bad_new_weight", option=option)
         if self.tree is None or self.kind == "counts":
             return 1.0
@@ -87,6 +87,10 @@ class Weighting(NamedTuple):
 
 UNWEIGHTED = Weighting()
 _BAD = {"weights": "linear.bad_weight", "sigma": "linear.bad_sigma", "counts": "linear.bad_count"}
+
+
+def _is_positive(values: np.ndarray) -> bool:
+    return values.dtype.kind in "fiu" and bool(np.all((values > 0) & (values < np.inf)))
 
 
 def column_or_expression(value: Any, table: Table, aliases: Mapping[str, str] = {}) -> Node:

@@ -85,7 +85,7 @@ def _normal(values: Floats, counts: Floats) -> list[Layer]:
 
 def _cook_contours(cloud: Cloud, rank: int) -> list[Layer]:
     """Where Cook's distance is 0.5, as far as that is near the points."""
-    h = along(cloud.high[0] / 100, min(cloud.high[0] * 1.05, 1))
+    h = along(cloud.high[0] / 100, min(cloud.high[0] * 1.05, 1)).clip(1e-300)
     residual = np.sqrt(0.5 * rank * (1 - h) / h)
     near = residual < 1.1 * max(cloud.high[1], -cloud.low[1])
     labels: dict[int, Inline] = {1: Message("diagnostics.cook_contour"), -1: ""}

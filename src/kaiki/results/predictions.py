@@ -1,5 +1,6 @@
 """Tables with a row for each row of the input, a batch at a time: predictions, and a fit's residuals."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
@@ -9,17 +10,22 @@ from kaiki.messages import Message
 from kaiki.models.inference import Regression
 from kaiki.models.linear import LinearFit, Residuals
 from kaiki.numeric.lanes import Floats
+from kaiki.results.regression import at_entry
 from kaiki.tables.names import distinct
 from kaiki.tables.table import Batch, Labels, Table
+
+_INVERTED_AT_ONCE = 1 << 14
 
 
 class Predictions:
     """Iterate over it for the batches. `notices` are complete once that has ended."""
 
+    name = "predictions"
+
     def __init__(self, model: Regression, table: Table, **options: Any) -> None:
-        """The options are those of `Regression.predict`."""
+        """The options are the level, and the weight or sigma of a new point."""
         self.model, self.table, self.options = model, table, options
-        self.blank = self.outside = self.unweighed = 0
+        self.counts = Counter[str]()
 
     def __iter__(self) -> Iterator[dict[str, Any]]:
         for batch, columns in self.parts():
@@ -27,19 +33,65 @@ class Predictions:
 
     def parts(self) -> Iterator[tuple[Batch, dict[str, Any]]]:
         model, table = self.model, self.table
-        self.blank = self.outside = self.unweighed = 0
+        self.counts.clear()
         read = [table.find(name) for name in (*model.predictors, *model.levels)]
         for batch in model.points(table, carried=_identifiers(table, read)):
             prediction, outside = model.predict(batch, **self.options), model.outside(batch)
-            self.blank += int(np.isnan(prediction.fit).sum())
-            self.outside += int(outside.sum())
-            self.unweighed += int((np.isnan(prediction.pi_low) & ~np.isnan(prediction.ci_low)).sum())
+            self._count(
+                np.isnan(prediction.fit), outside, np.isnan(prediction.pi_low) & ~np.isnan(prediction.ci_low)
+            )
             yield batch, prediction._asdict() | {"extrapolated": outside}
 
+    def given(self, batch: Batch, row: int) -> dict[str, Any]:
+        """What a row's entry in JSON says was asked."""
+        return {"at": at_entry(self.model.point(batch, row))}
+
     def notices(self) -> list[Message]:
-        counted = {"saving.blank_predictions": self.blank, "saving.extrapolations": self.outside}
-        notices = [Message(key, count=count) for key, count in counted.items() if count]
-        return [*self.table.notices(), *notices, *[self.model.weighting.unknown()] * (self.unweighed > 0)]
+        notices = [
+            Message(key, count=count) for key, count in self.counts.items() if count and key != "unweighed"
+        ]
+        return [
+            *self.table.notices(),
+            *notices,
+            *[self.model.weighting.unknown()] * (self.counts["unweighed"] > 0),
+        ]
+
+    def _count(self, blank: Any, outside: Any, unweighed: Any) -> None:
+        masks = {"saving.blank_predictions": blank, "saving.extrapolations": outside, "unweighed": unweighed}
+        self.counts.update({key: int(mask.sum()) for key, mask in masks.items()})
+
+
+class Inversions(Predictions):
+    """x for each reading in a column. Of several solutions it gives the first, and says how many there are."""
+
+    name = "inversions"
+
+    def __init__(
+        self, model: Regression, table: Table, column: str, replicates: int | None, **options: Any
+    ) -> None:
+        super().__init__(model, table, **options)
+        self.column, self.replicates = table.find(column), replicates
+
+    def parts(self) -> Iterator[tuple[Batch, dict[str, Any]]]:
+        from kaiki.models.inversion import invert, read_readings
+
+        self.counts.clear()
+        for whole in self.table.batches([self.column], _identifiers(self.table, [self.column])):
+            for start in range(0, len(whole.rows), _INVERTED_AT_ONCE):
+                batch = whole.take(slice(start, start + _INVERTED_AT_ONCE))
+                readings, _ = read_readings(batch.numbers[self.column].floats(), self.replicates)
+                *fields, others = zip(*invert(self.model, readings, **self.options))
+                y, x, low, high, _, outside = map(np.array, fields)
+                solutions = ~np.isnan(x) + np.array(list(map(len, others)))
+                self._count(np.isnan(y), outside, np.isnan(low) & ~np.isnan(x) & (self.model.df > 0))
+                self.counts["saving.not_one_solution"] += int(((solutions != 1) & ~np.isnan(y)).sum())
+                yield (
+                    batch,
+                    {"x": x, "low": low, "high": high, "extrapolated": outside, "solutions": solutions},
+                )
+
+    def given(self, batch: Batch, row: int) -> dict[str, Any]:
+        return {"y": batch.numbers[self.column].values[row]}
 
 
 def residual_rows(fit: LinearFit, table: Table) -> Iterator[dict[str, Any]]:

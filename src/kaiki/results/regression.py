@@ -43,9 +43,9 @@ class Questions(NamedTuple):
     def checked(self) -> "Questions":
         if self.invert is None and self.replicates is not None:
             raise UsageError("common.needs", option="--replicates", other="--invert")
-        if self.predict is None and self.invert is None and (self.new_weight, self.new_sigma) != (None, None):
-            option = "--new-sigma" if self.new_weight is None else "--new-weight"
-            raise UsageError("common.needs", option=option, other="--predict / --invert")
+        for option, value in (("--new-weight", self.new_weight), ("--new-sigma", self.new_sigma)):
+            if value is not None and self.predict is None and self.invert is None:
+                raise UsageError("common.needs", option=option, other="--predict / --invert")
         return self
 
 
@@ -135,7 +135,7 @@ class RegressionResult(Result, Generic[R]):
         With `intervals`, a Prediction: `fit`, `ci_low`, `ci_high` (for the mean), `pi_low` and `pi_high` (for a
         new observation). After a weighted fit, the last two need the weights' expression or a `new_` argument.
         """
-        table, single = read_points(self.record, self.record.rows_again() if at is None else at)
+        table, single = read_points(self.record, self.record.unchanged_rows() if at is None else at)
         batch = self.record.all_points(table)
         if intervals or level is not None or new_weight is not None or new_sigma is not None:
             prediction = self.record.predict(batch, level, new_weight, new_sigma)

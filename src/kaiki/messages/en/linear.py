@@ -71,4 +71,5 @@ MESSAGES = {
     "category_needs_column": "C and factor take one column's name, as in C(group), at {place}.",
     "poly_needs_degree": "poly takes a column and a whole degree, as in poly(x, 3), at {place}.",
     "unknown_option": "There is no option “{name}”. The options are: {known}.",
+    "new_weight_count": "Give one new weight or sigma for all the points or, to predict, one for each point.",
 }

@@ -9,4 +9,5 @@ MESSAGES = {
     "note": "Note: {notice}",
     "blank_predictions": "No prediction for {count:row|rows} with a missing value.",
     "extrapolations": "Extrapolation in {count:row|rows}: see the column “extrapolated”.",
+    "not_one_solution": "No solution, or more than one, in {count:row|rows}: see the column “solutions”.",
 }

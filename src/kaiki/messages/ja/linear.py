@@ -71,4 +71,5 @@ MESSAGES = {
     "category_needs_column": "{place}: C と factor には、C(group) のように列名を 1 つ指定してください。",
     "poly_needs_degree": "{place}: poly には、poly(x, 3) のように列と整数の次数を指定してください。",
     "unknown_option": "「{name}」というオプションはありません。使えるのは次のとおりです: {known}。",
+    "new_weight_count": "新しい観測値の重みまたは標準偏差は、全体で 1 つ指定してください。予測では点ごとに 1 つずつ指定することもできます。",
 }

@@ -9,4 +9,5 @@ MESSAGES = {
     "note": "注意: {notice}",
     "blank_predictions": "欠損値のある {count} 行は予測していません。",
     "extrapolations": "{count} 行が外挿です。「extrapolated」列を確認してください。",
+    "not_one_solution": "{count} 行で解がないか、複数あります。「solutions」列を確認してください。",
 }
