@@ -24,11 +24,11 @@ from kaiki.numeric.numbers import Numbers
 
 _ANGLES = 180
 _SAMPLE = 1000
-_STEEPEST = 1e12
+_STEEPEST = 1e6  # times the spread of y ÷ that of x
 
 
 class _Points(NamedTuple):
-    """Centred, and scaled to a spread near 1. The variances are relative. A row that was not fitted has a count of 0."""
+    """Centred, and scaled to a spread near 1. The variances are relative. A row that was not fitted counts 0."""
 
     x: Floats
     y: Floats
