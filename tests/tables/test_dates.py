@@ -16,7 +16,8 @@ FORMS = [
     "{0.year}年{0.month}月{0.day}日", "{0.year}年{0.month}月{0.day}日(金)",
     "令和6年{0.month}月{0.day}日", "R6.{0.month}.{0.day}", "２０２４／{0.month}／{0.day}", "{0:%d-%b-%y}",
     '"{0:%B} {0.day}, {0.year}"', "{0:%d %b %Y}", "{0:%Y-%m-%d} 00:00:00", "{0:%Y-%m-%d}T00:00:00+09:00",
-    "{0:%Y-%m-%d}T00:00:00.000Z", "{0:%m/%d/%Y} 12:00 AM", "{0:%Y/%m/%d} 0:00",
+    "{0:%Y-%m-%d}T00:00:00.000Z", "{0:%m/%d/%Y} 12:00 AM", "{0:%Y/%m/%d} 0:00", "{0:%d.%m.%y}", "{0:%y/%m/%d}",
+    "{0:%Y%m%d}000000", "{0:%Y%m%d}T0000", "{0:%Y-%b-%d}", "{0:%d/%b/%Y}",
 ]  # fmt: skip
 
 
@@ -36,6 +37,18 @@ def test_spellings(read, size, form):
 def test_months_and_times(read):
     assert read(file_of(["1966/2", "1966-03", "昭和41年4月", "May 1966"]))["date"] == [0, 28, 59, 89]
     assert read(file_of(["9:00", "9:00:01.5", "1:00 PM", "25:00"]))["date"] == [0, 1.5, 14_400, 57_600]
+
+
+def test_months_and_quarters(read):
+    assert read(file_of(["Jan-24", "2024M02", "2024Q2", "Q3 2024"]))["date"] == [0, 31, 91, 182]
+    assert read("年月,code\n202312,202312\n202401,202401\n") == {"年月": [0, 31], "code": [202312, 202401]}
+
+
+def test_a_two_digit_year_is_placed_only_by_dates_that_run_in_order(read):
+    as_text = sorted(f"{day:%d.%m.%y}" for day in DAYS[:50])
+    for cells in (as_text, [f"{day}.01.24" for day in range(13, 29)]):
+        with pytest.raises(DataError, match="--date-order"):
+            read(file_of(cells))
 
 
 def test_day_and_month_are_never_guessed(read, size):

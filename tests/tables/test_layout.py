@@ -63,6 +63,9 @@ LAYOUTS = {
     "rounded mean": "x,y\n" + body() + f"合 計,{sum(Y)}\n平均,{sum(Y) / len(Y):.1f}\n標準偏差,28\n",
     "dashes for units": "x,y\n-,-\n" + body(),
     "caption under the header": "x,y\n(in metres)\n" + body(),
+    "statistics": "x,y\n" + body() + f"Ave.,{sum(Y) / len(Y):.2f}\nS.E.,2.6\nCV,58%\n相関係数,0.1\n",
+    "numbered footnotes": "x,y\n" + body() + "\n1) provisional\n2) est.\n",
+    "spaces before quotes": "x,y\n" + body('{x}, "{y}"'),
     "total first": f"x,y\n合計,{sum(Y)}\n" + body(),
 }
 
@@ -83,11 +86,20 @@ def test_encodings(read, size, encoding, pack):
     assert read(pack(content.encode(encoding))) == {"地域": ["表示①"] * 120, "身長": X, "体重": Y}
 
 
-def test_a_late_stray_byte_names_the_option():
-    content = b"x,y,note\n" + b"1,2,a\n" * 40_000 + "1,2,備考\n".encode("cp932")
+@pytest.mark.parametrize(
+    ("encoding", "words"),
+    [("cp932", "男 女"), ("cp932", "あり なし"), ("cp1252", "Größe Länge"), ("cp1252", "année durée")],
+)
+@pytest.mark.parametrize("plain_rows", [0, 100])
+def test_a_few_words_show_the_encoding_wherever_they_are(read, size, encoding, words, plain_rows):
+    labels = ["a"] * plain_rows + words.split() * 100
+    assert read(("x,g\n" + "".join(f"1.25,{label}\n" for label in labels)).encode(encoding))["g"] == labels
+
+
+def test_a_late_stray_byte_names_the_option(read):
+    content = "x,y,備考\n".encode() + b"1,2,a\n" * 200_000 + "1,2,備考\n".encode("cp932")
     with pytest.raises(DataError, match="--encoding"):
-        read_table(content)
-    assert read_table(content, encoding="shift_jis").row_count == 40_001
+        read(content)
 
 
 def test_quoted_line_breaks_and_stray_quotes(read, size):
@@ -114,6 +126,11 @@ def test_no_header(read, size):
         ("place,2019,2020", ["place", "2019", "2020"]),
         ("place,100m,200m", ["place", "100m", "200m"]),
         (",0,1", ["column1", "0", "1"]),
+        (",10,20", ["column1", "10", "20"]),
+        ("Title\nid,x,error", ["id", "x", "error"]),
+        ("Title\nplace,<15,>65", ["place", "<15", ">65"]),
+        ("id,true,measured", ["id", "true", "measured"]),
+        ("id,T,RH\nTS,Deg C,%\n,Avg,Smp", ["id", "T", "RH"]),
     ],
 )
 def test_names(read, header, names):
@@ -177,7 +194,9 @@ def test_a_total_needs_both_its_label_and_its_figures(read, size):
     assert [notice.code for notice in table.notices()] == ["unmatched_total"]
 
 
-@pytest.mark.parametrize("label", ["Total (3 sites)", "Japan total", "合計値", "00 全国"])
+@pytest.mark.parametrize(
+    "label", ["Total (3 sites)", "Japan total", "合計値", "00 全国", "男女計", "Total 2024", "Somme"]
+)
 def test_labels_of_totals(read, label):
     assert read(f"g,v\na,1\nb,2\nc,4\n{label},7\n")["v"] == [1, 2, 4]
 
@@ -191,6 +210,39 @@ def test_a_name_is_not_mistaken_for_a_total_or_a_note(read, name):
 def test_subtotals_in_a_large_file_are_refused(read, size):
     with pytest.raises(DataError, match="subtotal"):
         read("g,v\n" + "a,1\nb,2\nSubtotal,3\n" * 50)
+
+
+@pytest.mark.parametrize("size", ["large"], indirect=True)
+@pytest.mark.parametrize("label", ["Subtotal", "東京 小計"])
+def test_a_subtotal_far_down_a_large_file_is_refused(read, size, label):
+    def content(x, y):
+        return with_middle(f"{label},{x},{y}\n", "g,x,y\n", "a,{x},{y}")
+
+    table = read_table(content(sum(X[:60]), sum(Y[:60])).encode())
+    for _ in range(2):
+        with pytest.raises(DataError, match=r"Line 62 .* subtotal"):
+            read(table, ["y"])
+    assert len(read(content(1, 2))["y"]) == 121
+
+
+def test_a_sum_without_a_label_is_data_and_is_pointed_out(read):
+    table = read_table(("n,x,y\n" + body("{x},{x},{y}") + f",{sum(X)},{sum(Y)}\n").encode())
+    assert read(table)["x"] == [*X, sum(X)]
+    assert [notice.code for notice in table.notices()] == ["unlabelled_total"]
+
+
+@pytest.mark.parametrize("names", [["#ff0000", "#00ff00", "#aa00bb"], ["Sink", "Source: A", "注3"]])
+def test_names_that_look_like_comments_or_notes(read, names):
+    assert read("g,x,y\n" + "".join(f"{name},1,2\n" for name in names))["g"] == names
+
+
+def test_a_first_row_near_2000_is_not_a_header_of_years(read):
+    assert read("2000,2005\n2300,2410\n2500,2620\n")["column1"] == [2000, 2300, 2500]
+    assert read("2000,2005\n23,24\n25,26\n")["2000"] == [23, 25]
+
+
+def test_points_in_brackets(read):
+    assert read("(1,2)\n(2, -4.5)\n") == {"column1": [1, 2], "column2": [2, -4.5]}
 
 
 def test_a_category_called_total_is_data(read, size):
@@ -212,10 +264,20 @@ def test_subtotals(read):
         "生徒,A,B,C,D\nx,1,2,3,4\ny,2,4,5,9\n",
         "i,1,2,3,4,計\nx,1,2,3,4,10\ny,2,4,5,9,20\n",
         ",x,1,2,3,4\n,y,2,4,5,9\n",
+        "x = [1, 2, 3, 4]\ny = [2, 4, 5, 9]\n",
     ],
 )
 def test_sideways(read, content):
     assert read(content, ["x", "y"]) == {"x": [1, 2, 3, 4], "y": [2, 4, 5, 9]}
+
+
+def test_a_sideways_table_may_go_on_below(read):
+    assert read("x 1 2 3 4 5\ny 6 7 8 9 0\nx 6 7 8 9\ny 1 2 3 4\n")["y"] == [6, 7, 8, 9, 0, 1, 2, 3, 4]
+
+
+def test_the_name_of_a_row_points_to_the_option():
+    with pytest.raises(DataError, match="--sideways"):
+        read_table("名前,田中,佐藤,鈴木\n身長,160,170,175\n体重,50,62,70\n".encode()).find("身長")
 
 
 def test_a_short_wide_table_stays_upright(read):
@@ -249,6 +311,8 @@ def test_cells_left_off_the_end_are_blank(read, size):
         ("a,b\n" + body("{x},{y},0"), "shifted_header"),
         ("a,b,c\n" + body(), "shifted_header"),
         (with_middle("7,1,200\n"), "long_row"),
+        (with_middle("7\n7,1,200\n"), "long_row"),
+        (with_middle("7,1,200,\n", "x,y,\n", "{x},{y},"), "long_row"),
         (with_middle("7\n", "x y\n", "{x} {y}"), "short_row"),
         ("x,y\n" + body() + "12", "short_last_row"),
         (with_middle('7,"8\n'), "open_quote"),

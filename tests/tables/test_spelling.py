@@ -14,6 +14,7 @@ SPELLINGS = {
     "$1,200.50": 1200.5, "-$5": -5, "$-5": -5, "($5)": -5, "$ (5)": -5, "￥980": 980, "\\980": 980, "980円": 980,
     "5 €": 5, "1E-3": 0.001, "1.5D+02": 150, "1.5×10^3": 1500, "50%": 0.5, "7.3％": 0.073, "(2%)": -0.02,
     ".5": 0.5, "5.": 5, " 5 ": 5, "TRUE": 1, "2024年": 2024, "令和元年度": 2019,
+    "ー5": -5, "5.-": 5, "#VALEUR!": None, "Err:502": None,
     "": None, "NA": None, "n/a": None, "#DIV/0!": None, "#N/A": None, "-": None, "―": None, "欠測": None,
 }  # fmt: skip
 NOT_NUMBERS = [
@@ -53,7 +54,7 @@ def test_what_is_not_a_number(read, size, cell):
 
 
 @pytest.mark.parametrize(
-    ("cell", "value"), [("1.200", 1200), ("1.234,5", 1234.5), ("1,200", 1.2), ("-2,5%", -0.025)]
+    ("cell", "value"), [("1.200", 1200), ("1.234,5", 1234.5), ("1,200", 1.2), ("-2,5%", -0.025), ("5,-", 5)]
 )
 def test_decimal_commas(read, size, cell, value):
     assert read(file_with(cell, ";", "1,5"))["y"][100] == value
@@ -73,6 +74,7 @@ def test_a_late_decimal_mark(read, size):
         ("x;y\n1;1.200\n2;980\n", [1200, 980]),
         ("x\ty\n1\t1,200\n2\t980\n", [1200, 980]),
         ("x\ty\n1\t1.200\n2\t1.350\n", [1.2, 1.35]),
+        ("x\ty\n1\t100\n2\t100.125\n", [100, 100.125]),
         ("年\ty\n1\t1,200\n2\t1,350\n", [1200, 1350]),
     ],
 )
@@ -85,6 +87,11 @@ def test_a_doubtful_mark_names_the_option(read, content):
     with pytest.raises(DataError, match="--decimal"):
         read(content)
     assert (read(content, decimal=",")["y"], read(content, decimal=".")["y"]) == ([1.2, 1.35], [1200, 1350])
+
+
+def test_a_whole_number_among_decimals_does_not_make_them_thousands(read):
+    with pytest.raises(DataError, match="--decimal"):
+        read("x;y\n1;100\n2;100,125\n3;99,875\n")
 
 
 def test_one_slip_does_not_turn_thousands_into_decimals(read):

@@ -33,7 +33,6 @@ class Wanted(NamedTuple):
 
     position: int
     first_cells: Sequence[str]
-    is_number: bool
     mark: str | None
     order: str | None
 
@@ -47,38 +46,38 @@ class _Plan(NamedTuple):
 
 class BlockReader:
     def __init__(
-        self, wanted: Mapping[str, Wanted], width: int, separator: str, header: Sequence[Row]
+        self,
+        wanted: Mapping[str, Wanted],
+        numbers: Sequence[str],
+        width: int,
+        separator: str,
+        header: Sequence[Row],
     ) -> None:
-        self._wanted, self._width, self._separator = wanted, width, separator
-        self._formats = {
-            name: date_format(column.first_cells, column.order) for name, column in wanted.items()
-        }
-        self._plan = self._planned(
-            {column.position: column.first_cells for column in wanted.values()}, _Plan()
-        )
-        gap = re.escape(separator)
-        repeats = "".join(rf'|{re.escape(row[0])}[ "]*[{gap}\r\n]' for row in header)
-        pattern = rf'\n(?:\ufeff|[ "]*(?:#(?![A-Z/0]+[!?A])|(?:[{gap} \t\r"]|　)*\n{repeats}))'
-        self._odd_line = re.compile(pattern.replace(r"\ufeff", "\ufeff").encode())
+        self._wanted, self._numbers, self._width, self._separator = wanted, numbers, width, separator
+        self._formats = {name: date_format(it.first_cells, it.order) for name, it in wanted.items()}
+        self._plan = self._planned({it.position: it.first_cells for it in wanted.values()}, _Plan())
+        self._odd_line = _odd_line(separator, header)
 
-    def read(self, blocks: Iterator[Block]) -> Iterator[Block]:
+    def read(self, blocks: Iterator[Block], keeps_text: Callable[[bytes], bool]) -> Iterator[Block]:
         """The blocks, each with its columns if it was plain."""
-        return _ahead(self._with_columns, blocks)
 
-    def _with_columns(self, block: Block) -> Block:
-        frame = None if block.is_last else self._frame(block.text)
-        if frame is None:
-            return block
-        columns = {
-            name: self._raw(name, frame[str(column.position)]) for name, column in self._wanted.items()
-        }
-        return block._replace(text=b"", columns=columns, row_count=len(frame))
+        def with_columns(block: Block) -> Block:
+            frame = None if block.is_last else self._frame(block.text)
+            if frame is None:
+                return block
+            columns = {name: self._raw(name, frame[str(it.position)]) for name, it in self._wanted.items()}
+            text = block.text if keeps_text(block.text) else b""
+            return block._replace(text=text, columns=columns, row_count=len(frame))
+
+        return _ahead(with_columns, blocks)
 
     def _frame(self, text: bytes) -> pl.DataFrame | None:
         if self._separator == " ":
             if not text.isascii() or any(sign in text for sign in b'"(['):
                 return None
             text = _single_spaced(text)
+        elif b'"' in text and f'{self._separator} "'.encode() in text:  # Polars would not see the quote
+            return None
         frame = self._parse(text, self._plan)
         if frame is None:
             if (frame := self._parse(text, _Plan())) is None:
@@ -106,12 +105,9 @@ class BlockReader:
         return _Plan(types, frozenset(blanks))
 
     def _parse(self, text: bytes, plan: _Plan) -> pl.DataFrame | None:
-        marks = {
-            column.mark for column in self._wanted.values() if plan.types.get(column.position) == pl.Float64
-        }
-        if "," in marks and (
-            "." in marks or self._separator == "," or b"." in text
-        ):  # Polars would take either
+        marks = {it.mark for it in self._wanted.values() if plan.types.get(it.position) == pl.Float64}
+        could_mix_marks = "." in marks or self._separator == "," or b"." in text
+        if "," in marks and could_mix_marks:  # Polars would take either
             plan, marks = _Plan(), set()
         used = sorted({column.position for column in self._wanted.values()}) or [0]
         is_quoted = b'"' in text
@@ -130,18 +126,33 @@ class BlockReader:
             )
         except pl.exceptions.PolarsError:
             return None
-        if must_count and count_byte(text, self._separator) != len(frame) * (self._width - 1):
+        if must_count and not _is_even(text, self._separator, len(frame), self._width):
             return None
         return None if is_quoted and count_byte(text, "\n") != len(frame) else frame
 
     def _raw(self, name: str, column: pl.Series) -> Raw:
         if column.dtype == pl.String:
-            if self._wanted[name].is_number:
+            if name in self._numbers:
                 return numbers_in_text(column, self._wanted[name].mark)
             return dates_in_text(column, self._formats[name])
         if column.dtype == pl.Int64 and column.has_nulls():
             return np.ma.masked_array(column.fill_null(0).to_numpy(), column.is_null().to_numpy())
         return Numbers(column.to_numpy(), typed=True)
+
+
+def _odd_line(separator: str, header: Sequence[Row]) -> re.Pattern[bytes]:
+    """Finds a line that may not be data, with the line end before it."""
+    gap = re.escape(separator)
+    comment, blank = "#(?![A-Z/0]+[!?A])", rf'(?:[{gap} \t\r"]|　)*\n'
+    repeats = [rf'{re.escape(row[0])}[ "]*[{gap}\r\n]' for row in header]
+    starts = "|".join([comment, blank, *repeats])
+    return re.compile(f'\n(?:\ufeff|[ "]*(?:{starts}))'.encode())
+
+
+def _is_even(text: bytes, separator: str, rows: int, width: int) -> bool:
+    """Whether every line has `width` cells. A count alone would let a short line hide a long one."""
+    ends = text.translate(None, bytes(set(range(256)) - {ord(separator), ord("\n")}))
+    return ends == (separator * (width - 1) + "\n").encode() * rows
 
 
 def _single_spaced(text: bytes) -> bytes:

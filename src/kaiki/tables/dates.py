@@ -15,22 +15,32 @@ Moment: TypeAlias = "np.datetime64[Any] | np.timedelta64[Any]"
 
 ORDERS = ("dmy", "mdy", "ymd")
 _MOST_UNDECIDED = 10_000
+_FEWEST_IN_DIARY = 10
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 
 _ERA = f"(?P<era>{'|'.join(ERAS)}) ?"
-_NAMED = rf"(?P<m>(?i:{'|'.join(_MONTHS)}))(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?\.?"
+_NAMED = rf"(?i:(?P<m>{'|'.join(_MONTHS)})(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?)\.?"
+_IN_ANY_ORDER = r"(?P<a>\d\d?)(?P<s>[-/.]) ?(?P<b>\d\d?)(?P=s) ?(?P<c>\d{4}|\d\d?)"
+_MONTH_AND_DAY = r" ?年(?: ?(?P<m>\d\d?) ?月(?: ?(?P<d>\d\d?) ?日)?)?"
 _DAYS = (
     r"(?P<y>\d{4})(?P<s>[-/.]) ?(?P<m>\d\d?)(?P=s) ?(?P<d>\d\d?)",
-    r"(?P<y>\d{4})[-/](?P<m>\d\d?)",
-    r"(?P<y>(?:1[89]|2[01])\d\d)(?P<m>\d\d)(?P<d>\d\d)",
-    r"(?P<a>\d\d?)(?P<s>[-/.]) ?(?P<b>\d\d?)(?P=s) ?(?P<c>\d{4}|\d\d?)",
+    r"(?P<y>\d{4})[-/M](?P<m>\d\d?)",
+    r"(?P<y>(?:1[89]|2[01])\d\d)(?P<m>\d\d)(?P<d>\d\d)?",
+    _IN_ANY_ORDER,
     r"(?P<m>\d\d?)/(?P<y>\d{4})",
-    r"(?P<y>\d{4}) ?年(?: ?(?P<m>\d\d?) ?月(?: ?(?P<d>\d\d?) ?日)?)?",
-    _ERA + r"(?P<y>\d\d?|元) ?年(?: ?(?P<m>\d\d?) ?月(?: ?(?P<d>\d\d?) ?日)?)?",
-    _ERA + r"(?P<y>\d\d?)(?P<s>[-/.])(?P<m>\d\d?)(?P=s)(?P<d>\d\d?)",
-    rf"(?P<d>\d\d?)(?:st|nd|rd|th|\.)?[- ]?{_NAMED}[-, ]*(?P<y>\d{{4}}|\d\d)",
-    rf"{_NAMED}(?: (?P<d>\d\d?)(?:st|nd|rd|th)?,?)?[- ](?P<y>\d{{4}})",
+    r"(?P<y>\d{4})" + _MONTH_AND_DAY,
+    _ERA + r"(?P<y>\d\d?|元)" + _MONTH_AND_DAY,
+    _ERA + r"(?P<y>\d\d?|元)(?P<s>[-/.])(?P<m>\d\d?)(?P=s)(?P<d>\d\d?)",
+    rf"(?P<d>\d\d?)(?:st|nd|rd|th|\.)?[-/ ]?{_NAMED}[-/, ]*(?P<y>\d{{4}}|\d\d)",
+    rf"{_NAMED}(?:[- ](?P<d>\d\d?)(?:st|nd|rd|th)?,?)?[- ](?P<y>\d{{4}})",
+    rf"{_NAMED}-(?P<y>\d\d)",  # how Excel shows a month
+    rf"(?P<y>\d{{4}})[- ]{_NAMED}(?:[- ](?P<d>\d\d?))?",
+    r"(?P<y>\d{4})[- ]?Q(?P<quarter>[1-4])",
+    r"Q(?P<quarter>[1-4])[-/ ]?(?P<y>\d{4})",
 )
+_PACKED_CLOCK = r"^(\d{8})[T_ ]?([01]\d|2[0-3])(\d\d)(\d\d)?(?=Z?$)"
+# Digits alone are a date only under a name that says so.
+_PACKED_UNDER = {"date|datum|day|ymd|time|日": r"\d{8}(?:\d{4}|\d{6})?", "month|ym$|yyyymm$|年月$": r"\d{6}"}
 _WEEKDAY = r"^(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*,? | ?\(?[月火水木金土日](?:曜日?\)?|\))"
 _ZONE = r"(?:Z|UTC|(?P<sign>[-+])(?P<zone_hour>\d\d):?(?P<zone_minute>\d\d)?)"
 _CLOCK = (
@@ -42,13 +52,13 @@ _CLOCK = (
 
 @cache
 def _patterns() -> tuple[list[re.Pattern[str]], re.Pattern[str]]:
-    days = [re.compile(day + r"(?:(?:T|,? +|(?<=日))(?P<clock>.+))?", re.ASCII) for day in _DAYS]
+    days = [re.compile(day + r"(?:(?:[T_]|,? +|(?<=日))(?P<clock>.+))?", re.ASCII) for day in _DAYS]
     return days, re.compile(_CLOCK, re.ASCII)
 
 
 def read_date(cell: Any, order: str | None = None) -> "Moment | None":
     """The date or time that a cell holds. Without an order, 01/02/2024 is none, but 13/02/2024 is one."""
-    if type(cell) in (int, float) and 18_000_000 < cell < 22_000_000 and cell % 1 == 0:
+    if type(cell) in (int, float) and 180_000 < cell < 1e14 and cell % 1 == 0:
         cell = str(int(cell))
     if isinstance(cell, str):
         orders = ORDERS if order is None and _needs_order(cell) else [order or ORDERS[0]]
@@ -74,16 +84,19 @@ def zone_of(cell: Any) -> int | None:
 
 
 def _zone_minutes(match: re.Match[str]) -> int:
-    return int((match["sign"] or "") + "1") * (
-        60 * int(match["zone_hour"] or 0) + int(match["zone_minute"] or 0)
-    )
+    minutes = 60 * int(match["zone_hour"] or 0) + int(match["zone_minute"] or 0)
+    return -minutes if match["sign"] == "-" else minutes
 
 
 def is_date(cell: Any) -> bool:
-    return any(
-        read_date(cell, order) is not None
-        for order in (ORDERS if isinstance(cell, str) and _needs_order(cell) else [None])
-    )
+    orders = ORDERS if isinstance(cell, str) and _needs_order(cell) else ORDERS[:1]
+    return any(read_date(cell, order) is not None for order in orders)
+
+
+def are_packed_dates(name: str, texts: Iterable[str]) -> bool:
+    """Whether a column of numbers holds dates such as 20240105."""
+    form = "|".join(form for names, form in _PACKED_UNDER.items() if re.search(names, name.lower()))
+    return bool(form) and all(re.fullmatch(form, text) and is_date(text) for text in texts)
 
 
 class Evidence(NamedTuple):
@@ -110,12 +123,24 @@ def weigh_orders(cells: Iterable[Any]) -> Evidence:
                 return Evidence(orders)
             if len(set(readings.values())) > 1 and len(undecided) < _MOST_UNDECIDED:
                 undecided[cell] = readings
+    if orders == ["dmy", "ymd"] and (order := _order_of_a_diary(list(undecided.values()))):
+        return Evidence([order])
     differing = (cell for cell, readings in undecided.items() if len(set(map(readings.get, orders))) > 1)
     return Evidence(orders, next(differing, ""))
 
 
+def _order_of_a_diary(readings: Sequence[dict[str, Any]]) -> str | None:
+    """Where the year is in 30.01.24, 31.01.24, 01.02.24: one reading runs in order, and the other leaps about."""
+    if len(readings) < _FEWEST_IN_DIARY:
+        return None
+    steps = {order: np.diff([days[order] for days in readings]).astype(float) for order in ("dmy", "ymd")}
+    in_order = [order for order, step in steps.items() if (step >= 0).all() or (step <= 0).all()]
+    closest = min(steps, key=lambda order: np.abs(steps[order]).sum())
+    return closest if in_order == [closest] else None
+
+
 def _needs_order(text: str) -> bool:
-    return bool(re.match(r"(?:[A-Za-z]+,? )?" + _DAYS[3], plain(text)))
+    return bool(re.match(r"(?:[A-Za-z]+,? )?" + _IN_ANY_ORDER, plain(text)))
 
 
 def _reading(text: str, order: str) -> "Moment | None":
@@ -126,9 +151,12 @@ def _reading(text: str, order: str) -> "Moment | None":
 
 
 def _spelled(text: str, order: str) -> "Moment | None":
-    if not re.search(r"\d[-/.:]\d|[\d元] ?[年時]|\d{4}|\d[-. ]+[A-Z\d]", text):
+    if not re.search(
+        r"\d[-/.:]\d|[\d元] ?[年時]|\d{4}|\d[-./ ]*[A-Z]{3}|-\d\d$|\d[-. ]+\d", text, re.IGNORECASE
+    ):
         return None
     text = re.sub(_WEEKDAY, " ", text).strip()
+    text = re.sub(_PACKED_CLOCK, lambda at: f"{at[1]} {at[2]}:{at[3]}:{at[4] or 0}", text)
     for pattern in _patterns()[0]:
         if match := pattern.fullmatch(text):
             parts = match.groupdict()
@@ -146,6 +174,8 @@ def _day(parts: dict[str, Any], order: str) -> datetime:
         year += ERAS[parts["era"]]
     elif len(parts["y"]) == 2:
         year += 2000 if year < 50 else 1900
+    if "quarter" in parts:
+        return datetime(year, 3 * int(parts["quarter"]) - 2, 1)
     month = parts["m"] or "1"
     month = int(month) if month.isdecimal() else _MONTHS.index(month.lower()) + 1
     return datetime(year, month, int(parts.get("d") or 1))

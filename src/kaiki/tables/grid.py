@@ -7,7 +7,7 @@ from bisect import bisect_right
 from collections.abc import Container, Iterator, Sequence
 from decimal import Decimal
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -15,33 +15,32 @@ from kaiki.errors import DataError
 from kaiki.messages import Message
 from kaiki.numeric.lanes import Integers
 from kaiki.tables import progress
-from kaiki.tables.cells import cell_text, plain_numbers
-from kaiki.tables.columns import Chunk, ColumnTable, Raw
-from kaiki.tables.dates import is_date
+from kaiki.tables.cells import cell_kind, cell_text, plain_numbers
+from kaiki.tables.columns import Chunk, ColumnTable, Raw, cells_of
+from kaiki.tables.dates import are_packed_dates
 from kaiki.tables.header import column_names
 from kaiki.tables.labels import can_use_polars
-from kaiki.tables.layout import Layout, Role
+from kaiki.tables.layout import Layout
 from kaiki.tables.names import distinct, loose
 from kaiki.tables.options import Options
-from kaiki.tables.sheet import Block, Row, Sheet, extent, filled, is_empty, spread
-from kaiki.tables.sideways import turned_upright
+from kaiki.tables.sheet import Block, Row, Sheet, filled, is_empty
+from kaiki.tables.sideways import MOST_SIDEWAYS_ROWS, turned_upright
+from kaiki.tables.sieve import Piece, Sieve
 from kaiki.tables.spelling import decimal_mark, likely_mark
 from kaiki.tables.table import Kind
-from kaiki.tables.totals import Candidate, Sums, confirm, find_candidates, outer_only, row_label
+from kaiki.tables.totals import (
+    Candidate,
+    Sums,
+    confirm,
+    find_candidates,
+    mentions_total,
+    outer_only,
+    row_label,
+    summing_row,
+)
 
 _COLUMNS_CONSULTED = 50
-_DATE_NAME = re.compile("date|datum|day|ymd|time|日")
-
-
-class Piece(NamedTuple):
-    """Rows of data, and the 0-based lines of the sheet that they are on."""
-
-    rows: list[Row]
-    lines: list[int]
-
-    def without(self, lines: Container[int]) -> "Piece":
-        kept = [index for index, line in enumerate(self.lines) if line not in lines]
-        return Piece([self.rows[index] for index in kept], [self.lines[index] for index in kept])
+_MOST_ROWS_ADDED_UP = 1000
 
 
 class GridTable(ColumnTable):
@@ -52,19 +51,18 @@ class GridTable(ColumnTable):
         self.sheet, self.is_sideways = turned or sheet, bool(turned)
         self.options = options = options._replace(skip=None, footer=None) if turned else options
         self.layout = layout = Layout(self.sheet, options)
-        self.left_out: dict[int, Role] = {
-            line: "header" if line in layout.header else "title" if extent(row) else "blank"
-            for line, row in enumerate(self.sheet.head[: layout.start])
-        }
-        """Why each line that is not data was left out. Blank lines are listed only within the head."""
-        self._head = self._piece(self.sheet.head[layout.start :], layout.start, is_last=self.sheet.whole)
+        self._sieve = Sieve(self.sheet, layout, options)
+        self.left_out = self._sieve.left_out
+        self._head = self._sieve.data(self.sheet.head[layout.start :], layout.start, self.sheet.whole)
         self.positions, self._aliases = self._name_columns()
         """Where each column is among a row's cells."""
         super().__init__(list(self.positions), options)
         self._lines: dict[int, Sequence[int]] = {}
         self._doubts: list[Message] = []
         self._is_total: dict[int, bool] = {}
+        self._awaits_subtotal = False
         self._head = self._without_totals(self._head, True, self.sheet.whole)
+        self._awaits_subtotal = not (self.sheet.whole or options.keep_totals) and self._has_plain_labels()
         self._lines.clear()
         self._kinds.clear()
         if self.sheet.whole:
@@ -79,15 +77,22 @@ class GridTable(ColumnTable):
             matches = [name for name, aliases in self._aliases.items() if key in map(loose, aliases)]
             if len(matches) == 1 and key not in map(loose, self.names):
                 return matches[0]
-        return super().find(column)
+        try:
+            return super().find(column)
+        except DataError:
+            starts = [loose(cell_text(row[0])) for row in self._head.rows[: MOST_SIDEWAYS_ROWS + 1]]
+            is_row = not str(column).isdecimal() and starts.count(loose(str(column))) == 1
+            if len(starts) <= MOST_SIDEWAYS_ROWS and not self.is_sideways and is_row:
+                raise DataError("tables.is_row", name=str(column), file=self.sheet.name) from None
+            raise
 
     def kind(self, name: str) -> Kind:
-        kind = super().kind(name)
-        if kind == "number" and self.options.date_order != "none" and _DATE_NAME.search(name.lower()):
-            cells = filled(spread(self._cells(name)))
-            if cells and all(re.fullmatch(r"\d{8}", cell_text(cell)) and is_date(cell) for cell in cells):
-                kind = self._kinds[name] = "date"
-        return kind
+        if name not in self._kinds and super().kind(name) == "number" and self.options.date_order != "none":
+            texts = (
+                cell_text(cell) for cell in cells_of(self.sample(name), 100) if cell_kind(cell) != "empty"
+            )
+            self._kinds[name] = "date" if are_packed_dates(name, texts) else "number"
+        return self._kinds[name]
 
     def sample(self, name: str) -> Raw:
         cells = filled(self._cells(name))
@@ -130,22 +135,8 @@ class GridTable(ColumnTable):
         file, notices = self.sheet.name, list(self.sheet.notices)
         if self.is_sideways:
             notices.append(Message("tables.sideways", file=file))
-        by_role: dict[Role, list[int]] = {}
-        for line, role in sorted(self.left_out.items()):
-            if role not in ("header", "blank"):
-                by_role.setdefault(role, []).append(line + 1)
-        if by_role:
-            parts = [
-                Message("tables.role_on_lines", role=Message(f"tables.role_{role}"), lines=lines)
-                for role, lines in by_role.items()
-            ]
-            notices.append(
-                Message("tables.not_data", file=file, count=sum(map(len, by_role.values())), parts=parts)
-            )
-        if len(self.layout.header) > 1:
-            lines = [line + 1 for line in self.layout.header]
-            notices.append(Message("tables.header_lines", file=file, lines=lines))
-        return notices + self._doubts[:1] + super().notices()
+        doubts = self._doubts[:1] or self._unlabelled_total()
+        return notices + self._sieve.notices() + doubts + super().notices()
 
     def chunks(self, numbers: Sequence[str], others: Sequence[str]) -> Iterator[Chunk]:
         start = 0
@@ -159,19 +150,23 @@ class GridTable(ColumnTable):
         yield self._head.lines, self._columns(self._head, numbers, others)
         if self.sheet.whole:
             return
-        line = len(self.sheet.head)
+        line, above = len(self.sheet.head), len(self._head.rows)
         try:
             for block in self._blocks(numbers, others):
                 progress.report(min(block.share, 0.999))
+                if self._awaits_subtotal and not block.is_last and mentions_total(block.text):
+                    self._refuse_subtotal(self._sieve.data(self.sheet.split(block.text), line, False), above)
+                lines: Sequence[int] = range(line, line + block.row_count)
                 if block.columns is not None:
-                    yield range(line, line + block.row_count), block.columns
+                    yield lines, block.columns
                     line += block.row_count
-                    continue
-                rows = self.sheet.split(block.text)
-                piece = self._piece(rows, line, block.is_last)
-                piece = self._without_totals(piece, False, True) if block.is_last else piece
-                yield array("q", piece.lines), self._columns(piece, numbers, others)
-                line += len(rows)
+                else:
+                    rows = self.sheet.split(block.text)
+                    piece = self._sieve.data(rows, line, block.is_last)
+                    piece = self._without_totals(piece, False, True) if block.is_last else piece
+                    yield (lines := array("q", piece.lines)), self._columns(piece, numbers, others)
+                    line += len(rows)
+                above += len(lines)
         finally:
             progress.report(1)
 
@@ -183,72 +178,26 @@ class GridTable(ColumnTable):
 
         marks = {name: self.style(name).mark for name in numbers}
         wanted = {
-            name: Wanted(
-                self.positions[name],
-                self._cells(name),
-                name in marks,
-                marks.get(name),
-                self.known_order(name),
-            )
+            name: Wanted(self.positions[name], self._cells(name), marks.get(name), self.known_order(name))
             for name in (*numbers, *others)
         }
         header = [self.sheet.head[line] for line in layout.header]
-        return BlockReader(wanted, layout.width, separator, header).read(self.sheet.rest())
+        reader = BlockReader(wanted, numbers, layout.width, separator, header)
+        return reader.read(self.sheet.rest(), lambda text: self._awaits_subtotal and mentions_total(text))
 
-    def _cells(self, name: str) -> list[Any]:
-        position = self.positions[name]
-        return [row[position] for row in self._head.rows]
+    def _cells(self, name: str) -> Row:
+        return self._head.column(self.positions[name])
 
     def _texts(self, name: str) -> list[str]:
         return [cell for cell in self._cells(name) if isinstance(cell, str)]
 
     def _columns(self, piece: Piece, numbers: Sequence[str], others: Sequence[str]) -> dict[str, Raw]:
-        columns: dict[str, Any] = {}
-        for name in (*numbers, *others):
-            position = self.positions[name]
-            columns[name] = [row[position] for row in piece.rows]
-        for name in numbers:
-            columns[name] = plain_numbers(columns[name], self.style(name).mark) or columns[name]
-        return columns
+        columns: dict[str, Raw] = {name: piece.column(self.positions[name]) for name in others}
+        return columns | {name: self._plain(piece, name) for name in numbers}
 
-    def _piece(self, rows: Sequence[Row], first_line: int, is_last: bool) -> Piece:
-        """The rows that are data, each with the table's number of cells."""
-        layout, end = self.layout, len(rows)
-        if is_last and self.options.footer is None:
-            end = layout.notes_start(rows)
-        elif is_last:
-            while end and not extent(rows[end - 1]):
-                end -= 1
-            end = max(end - (self.options.footer or 0), 0)
-        for line, row in enumerate(rows[end:], first_line + end):
-            self.left_out[line] = "note" if extent(row) else "blank"
-        piece = Piece([], [])
-        for line, row in enumerate(rows[:end], first_line):
-            role = layout.role(row)
-            if not role and len(row) != layout.width:
-                row, role = self._reshaped(row, line, is_last and line == first_line + end - 1)
-            if not role:
-                piece.rows.append(row)
-                piece.lines.append(line)
-            elif role != "blank" or line < len(self.sheet.head):
-                self.left_out[line] = role
-        return piece
-
-    def _reshaped(self, row: Row, line: int, is_last: bool) -> tuple[Row, Role | None]:
-        """Cells left off the end are blank, unless that could hide a shift or a file cut short."""
-        layout = self.layout
-        lacks_values = {"number", "date"} & set(layout.profile.kinds[len(row) :]) and not row_label(row)
-        if extent(row) > layout.width:
-            key = "tables.long_row"
-        elif lacks_values and is_last:
-            key = "tables.short_last_row"
-        elif lacks_values and self.sheet.separator == " ":
-            key = "tables.short_row"
-        else:
-            return [*row, *[""] * layout.width][: layout.width], None
-        if self.options.skip_invalid:
-            return row, "misshapen"
-        raise DataError(key, file=self.sheet.name, line=line + 1, cells=extent(row), columns=layout.width)
+    def _plain(self, piece: Piece, name: str) -> Raw:
+        cells = piece.column(self.positions[name])
+        return plain_numbers(cells, self.style(name).mark) or cells
 
     def _name_columns(self) -> tuple[dict[str, int], dict[str, list[str]]]:
         names, aliases = column_names(list(self.layout.header.values()), self.layout.width)
@@ -279,13 +228,44 @@ class GridTable(ColumnTable):
         self._is_total |= {row.line: True for row in candidates}
         if is_first:
             self._head = piece.without({row.line for row in candidates})
-        names = [name for name in self.names if self.kind(name) == "number"]
+        sums = self._sums(candidates)
+        return confirm(candidates, lambda row: sums.match(row, self._figures(row.row)))
+
+    def _has_plain_labels(self) -> bool:
+        """Whether the head has a column of text, and no word in it that a subtotal would have."""
+        text = "".join(cell for row in self._head.rows for cell in row)
+        return "text" in self.layout.profile.kinds and not mentions_total(text.encode())
+
+    def _refuse_subtotal(self, piece: Piece, rows_above: int) -> None:
+        """Checks the first such row far down a large file. If that is no subtotal, the word is just a name."""
+        self._awaits_subtotal = False
+        index = next((index for index, row in enumerate(piece.rows) if row_label(row) == "total"), None)
+        if index is not None:
+            row = Candidate(piece.lines[index], piece.rows[index], "total", rows_above + index, False)
+            if self._sums([row]).match(row, self._figures(row.row)):
+                self._awaits_subtotal = True
+                raise DataError("tables.subtotals", file=self.sheet.name, line=row.line + 1)
+
+    def _unlabelled_total(self) -> list[Message]:
+        """Without a label it is data, but it seldom is so by chance."""
+        head = self._head
+        if self.options.keep_totals or not self.sheet.whole or len(head.rows) > _MOST_ROWS_ADDED_UP:
+            return []
+        row = summing_row(self.readable(name, self._plain(head, name)) for name in self._number_names())
+        if row is None:
+            return []
+        return [Message("tables.unlabelled_total", file=self.sheet.name, line=head.lines[row] + 1)]
+
+    def _number_names(self) -> Iterator[str]:
+        return (name for name in self.names if self.kind(name) == "number")
+
+    def _sums(self, candidates: Sequence[Candidate]) -> Sums:
+        names = list(self._number_names())
         blocks = (
             (rows, np.column_stack([self.readable(name, columns[name]) for name in names]))
             for rows, columns in (self.chunks(names, ()) if names else ())
         )
-        sums = Sums(blocks, candidates, len(names))
-        return confirm(candidates, lambda row: sums.match(row, self._figures(row.row, names)))
+        return Sums(blocks, candidates, len(names))
 
     def _record(self, candidates: Sequence[Candidate], totals: Container[int]) -> None:
         file = self.sheet.name
@@ -299,9 +279,8 @@ class GridTable(ColumnTable):
                 text = cell_text(filled(row)[0])
                 self._doubts.append(Message("tables.unmatched_total", file=file, line=line + 1, label=text))
 
-    def _figures(self, row: Row, names: Sequence[str]) -> dict[int, Decimal]:
-        numbers = [self.style(name).number(row[self.positions[name]]) for name in names]
-        figures = {
-            column: Decimal(cell_text(number)) for column, number in enumerate(numbers) if number is not None
-        }
-        return {column: figure for column, figure in figures.items() if math.isfinite(figure)}
+    def _figures(self, row: Row) -> dict[int, Decimal]:
+        """The row's numbers as they were written, by their place among the columns of numbers."""
+        numbers = [self.style(name).number(row[self.positions[name]]) for name in self._number_names()]
+        figures = {at: Decimal(cell_text(number)) for at, number in enumerate(numbers) if number is not None}
+        return {at: figure for at, figure in figures.items() if math.isfinite(figure)}

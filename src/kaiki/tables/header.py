@@ -11,7 +11,7 @@ from kaiki.tables.spelling import plain
 
 _UNIT = re.compile(
     r"[(\[【].*[)\]】]|[-%‰°℃¥$€]|°?[CFK]|単位.*|units?|[千万億]*[円人個件台年月日歳点度回秒分]|時間"
-    r"|(?:[kMGdcmµμunph]?(?:[mgsAVWNJLlΩ]|Hz|Pa|mol|eV|Wh|ohm)|sec|min|h|deg ?[CF]?|rad|ppm|dB|yen|USD|EUR"
+    r"|(?:[kMGdcmµμunph]?(?:[mgsAVWNJLlΩ]|Hz|Pa|mol|eV|Wh|ohm)|sec|min|h|[Dd]eg ?[CF]?|rad|ppm|dB|yen|USD|EUR"
     r"|(?:second|minute|hour|day|year|met[er]{2}|gram|volt|degree)s?|[Cc]elsius|[Kk]elvin|percent)"
     r"(?:\^?-?[23²³])?(?:[/·*].{1,8})?"
 )
@@ -19,6 +19,12 @@ _UNIT = re.compile(
 
 def is_units(row: Row) -> bool:
     return all(_UNIT.fullmatch(plain(cell_text(cell))) for cell in filled(row))
+
+
+def _is_mostly_units(row: Row) -> bool:
+    """No list of units is complete."""
+    count = sum(is_units([cell]) for cell in filled(row))
+    return is_units(row) or (count > 1 and 2 * count >= len(filled(row)))
 
 
 def are_years(cells: Row, in_steps: bool = False) -> bool:
@@ -35,7 +41,7 @@ def column_names(rows: Sequence[Row], width: int) -> tuple[list[str], list[list[
     texts = [[" ".join(cell_text(cell).split()) for cell in [*row, *[""] * width][:width]] for row in rows]
     if not texts:
         return [""] * width, [[]] * width
-    candidates = [0] + [level for level in range(1, len(texts)) if not is_units(texts[level])]
+    candidates = [0] + [level for level in range(1, len(texts)) if not _is_mostly_units(texts[level])]
     main = max(reversed(candidates), key=lambda level: (all(texts[level][:1]), len(set(texts[level]) - {""})))
     for level in range(min(main + 1, len(texts) - 1)):
         _spread_merged(texts[level], texts[level + 1 :])

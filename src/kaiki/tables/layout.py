@@ -35,6 +35,7 @@ class Layout:
         header, self.start = self._split(lines[:_MOST_ROWS_ABOVE], options)
         self.header = {line: self._header_cells(rows[line]) for line in header}
         self.width = max([self.profile.cell_count, *map(extent, self.header.values())])
+        self._width_in_use = max([*(at + 1 for at in self.profile.used), *map(extent, self.header.values())])
         self._repeats = [rows[line] for line in header if not self.profile.fits(rows[line])]
         if options.names is None and header:
             self._check_header(sheet.name)
@@ -50,11 +51,7 @@ class Layout:
     def notes_start(self, rows: Sequence[Row]) -> int:
         """Where the notes at the end of these rows begin."""
         end = len(rows)
-        while (
-            self.profile.valued
-            and end
-            and (not self.profile.fits(rows[end - 1]) or _is_marked(rows[end - 1]))
-        ):
+        while end and self.profile.valued and not self._is_clean_data(rows[end - 1]):
             end -= 1
         is_apart = False
         for index in range(end, len(rows)):
@@ -62,6 +59,14 @@ class Layout:
             if extent(rows[index]) and not self._is_note(rows[index], is_apart):
                 end = index + 1
         return end
+
+    def is_too_long(self, row: Row) -> bool:
+        """Where lines end in a separator, an unquoted 1,200 spills into the empty cell at their end."""
+        return len(row) > self.width and extent(row) > self._width_in_use
+
+    def _is_clean_data(self, row: Row) -> bool:
+        """A line such as "Source: Ministry, 2020" only looks like it."""
+        return self.profile.fits(row) and not (_is_marked(row) and self.profile.values(row) < 2)
 
     def _is_note(self, row: Row, is_apart: bool) -> bool:
         profile, first = self.profile, filled(row)[0]
@@ -95,9 +100,9 @@ class Layout:
             return ([], line) if profile.values(rows[line]) else ([line], line + 1)
         above, start = plain[:first], plain[first]
         names_end = len(above)
-        while names_end and not (
-            self._is_names(above, names_end - 1) or profile.fits(rows[above[names_end - 1]])
-        ):
+        while names_end:
+            if self._is_names(above, names_end - 1) or profile.fits(rows[above[names_end - 1]]):
+                break
             names_end -= 1
         header = self._header_block(above[:names_end])
         for line in reversed(above[names_end:]):
@@ -118,18 +123,33 @@ class Layout:
             return not is_repeat and (
                 is_first or (are_years(profile.value_cells(row)) and not filled(row[:1]))
             )
-        is_numbered = len(row) > 2 and list(row) == ["", *map(str, range(len(row) - 1))]  # as pandas does
-        is_dated = [are_years(profile.value_cells(cells), in_steps=True) for cells in (row, *below)]
-        return is_first and bool(below) and (is_numbered or (is_dated[0] and not any(is_dated[1:])))
+        return (
+            is_first and bool(below) and (self._has_blank_corner(row, below) or self._are_years(row, below))
+        )
+
+    def _has_blank_corner(self, row: Row, below: Sequence[Row]) -> bool:
+        """Numbers as names, beside a column of row names that has none. pandas counts them from 0."""
+        if len(row) < 3 or filled(row[:1]) or not all(filled(cells[:1]) for cells in below):
+            return False
+        return self.profile.kinds[0] == "text" or list(row[1:]) == list(map(str, range(len(row) - 1)))
+
+    def _are_years(self, row: Row, below: Sequence[Row]) -> bool:
+        top, *lower = map(self.profile.value_cells, (row, *below))
+        has_labels = len(top) < len(filled(row))
+        is_like_next = all(re.fullmatch(r"[12]\d{3}(?:\.\d*)?", str(cell).strip()) for cell in lower[0])
+        if is_like_next and not has_labels:
+            return False
+        return are_years(top, in_steps=True) and not any(are_years(cells, in_steps=True) for cells in lower)
 
     def _is_names(self, lines: list[int], index: int) -> bool:
         profile, row = self.profile, self._header_cells(self._rows[lines[index]])
         if profile.is_caption(row) or (profile.is_spaced and len(row) > profile.cell_count):
             return False
-        if profile.has_stand_in(row) and (index or profile.values(row)):
-            return False
-        if profile.values(row):
-            return profile.strays(row) > profile.values(row)
+        # "true" and "inf" are values, but may as well be names.
+        if values := profile.values(["" if str(cell).strip().isalpha() else cell for cell in row]):
+            return profile.strays(row) > values and not profile.has_stand_in(row)
+        if profile.has_stand_in(row) and profile.has_only_stand_ins(row):  # ND,ND, or the ages <15,>65
+            return not index or profile.is_caption(self._rows[lines[index - 1]])
         return profile.strays(row) > 0 or (index > 0 and set(filled(row)) == {"-"} and is_units(row))
 
     def _header_block(self, lines: list[int]) -> list[int]:
@@ -161,11 +181,8 @@ class Layout:
 
     def _header_cells(self, row: Row) -> Row:
         """The names without a comment sign, or a caption such as "Data:", before them."""
-        if (
-            self.profile.is_spaced
-            and len(row) > self.profile.cell_count
-            and re.fullmatch("#+|%|//|.*:", row[0])
-        ):
+        has_extra_cell = self.profile.is_spaced and len(row) > self.profile.cell_count
+        if has_extra_cell and re.fullmatch("#+|%|//|.*:", row[0]):
             return row[1:]
         if self.profile.is_comment(row) and (name := re.sub(r"^\s*#+(?! of )", "", row[0]).strip()):
             return [name, *row[1:]]

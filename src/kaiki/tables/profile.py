@@ -16,15 +16,17 @@ _STAND_IN = re.compile(
 
 class Profile:
     def __init__(self, rows: Sequence[Row], is_spaced: bool) -> None:
-        sample = spread([row for row in rows if row and not re.match(r"#(?!\d)", str(row[0]))] or rows)
+        sample = spread([row for row in rows if row and not re.match(r"#(?!\d)", str(row[0]))])
+        sample = sample if any(map(weight, sample)) else spread(rows)
         self.is_spaced = is_spaced
         self.cell_count = main_width(sample)[0] or main_width(rows)[0]
         """How many cells most rows of data have."""
         body = [row for row in sample if len(row) == self.cell_count and weight(row)]
         body = list(spread(body, max(5, _CELLS_SAMPLED // max(self.cell_count, 1))))
-        self.kinds = [commonest_kind(map(cell_kind, cells)) for cells in zip(*body)] or [
-            "text"
-        ] * self.cell_count
+        self.kinds = [commonest_kind(map(cell_kind, cells)) for cells in zip(*body)]
+        self.kinds = self.kinds or ["text"] * self.cell_count
+        has_hashed_names = 2 * sum(bool(re.match(r"#\w", str(row[0]))) for row in body) > len(body)
+        self._hashed_name = re.compile(r"#\w" if has_hashed_names else r"#\d")
         self.valued = [column for column, kind in enumerate(self.kinds) if kind in ("number", "date")]
         """The columns of numbers and dates."""
         self.used = [column for column, kind in enumerate(self.kinds) if kind != "empty"]
@@ -51,6 +53,9 @@ class Profile:
     def has_stand_in(self, row: Row) -> bool:
         return any(_STAND_IN.fullmatch(str(cell)) for cell in self.value_cells(row))
 
+    def has_only_stand_ins(self, row: Row) -> bool:
+        return all(_STAND_IN.fullmatch(str(cell)) for cell in filled(self.value_cells(row)))
+
     def has_words(self, row: Row) -> bool:
         return any(map(is_word, self.value_cells(row))) and not self.has_stand_in(row)
 
@@ -60,5 +65,7 @@ class Profile:
 
     def is_comment(self, row: Row) -> bool:
         """#3 may be the name of a sample, and #N/A is a missing value."""
-        is_marked = bool(row) and str(row[0]).lstrip().startswith("#") and cell_kind(row[0]) != "empty"
-        return is_marked and not (self.kinds[0] == "text" and row[0].strip()[1:2].isdigit())
+        first = str(row[0]).lstrip() if row else ""
+        if not first.startswith("#") or cell_kind(first) == "empty":
+            return False
+        return not (self.kinds[0] == "text" and self._hashed_name.match(first))

@@ -13,6 +13,7 @@ Row: TypeAlias = Sequence[Any]
 MOST_COLUMNS = 20_000
 _CELLS_WEIGHED = 40
 _ROWS_WEIGHED = 100
+_NEARLY_A_NUMBER = re.compile(r"\s*[-+−▲<>≤≥≦≧＜＞~≈]?\s*\.?\d(?![)）]\s*[^\W\d]).{0,12}")
 
 
 class Block(NamedTuple):
@@ -29,7 +30,6 @@ class Block(NamedTuple):
 
 
 class Sheet:
-    encoding: str | None = None
     separator: str | None = None
     notices: Sequence[Message] = ()
     title: str | None = None
@@ -42,6 +42,10 @@ class Sheet:
         """The first rows. Blank cells are empty strings."""
         self.whole = whole
         """Whether `head` is all there is."""
+
+    @property
+    def encoding(self) -> str | None:
+        return None
 
     def rest(self) -> Iterator[Block]:
         """What follows the head. The last block is short."""
@@ -75,7 +79,7 @@ def is_value(cell: Any) -> bool:
 
 def is_word(cell: Any) -> bool:
     """Text that is no attempt at a number, as <0.5 and 12o are."""
-    return cell_kind(cell) == "text" and not re.match(r"\s*[-+−▲<>≤≥≦≧＜＞~≈]?\s*\.?\d.{0,12}$", str(cell))
+    return cell_kind(cell) == "text" and not _NEARLY_A_NUMBER.fullmatch(str(cell))
 
 
 def weight(row: Row) -> float:

@@ -11,16 +11,15 @@ from kaiki.tables.header import are_years
 from kaiki.tables.options import Options
 from kaiki.tables.sheet import Row, Sheet, extent, filled, is_empty, is_rule, is_value, is_word, weight
 
-_MOST_ROWS = 30
+MOST_SIDEWAYS_ROWS = 30
 _NAME_AND_VALUE = re.compile(r"\s*([^\W\d][^:=：]*?)\s*[:=：]\s*(\S+)\s*")
 
 
 def turned_upright(sheet: Sheet, options: Options) -> Sheet | None:
     """The sheet transposed, if each of its variables is a row."""
-    is_possible = (
-        sheet.whole and len(sheet.head) <= _MOST_ROWS and options.header is None and not options.names
-    )
-    if not (is_possible if options.sideways is None else options.sideways):
+    is_short = sheet.whole and len(sheet.head) <= MOST_SIDEWAYS_ROWS
+    is_open = options.sideways is None and options.header is None and not options.names
+    if not (options.sideways or (is_short and is_open)):
         return None
     rows = sheet.head[options.skip : len(sheet.head) - (options.footer or 0)]
     rows = [_name_apart(row) for row in rows if len(filled(row)) > 1 and not is_rule(row)]
@@ -28,6 +27,7 @@ def turned_upright(sheet: Sheet, options: Options) -> Sheet | None:
     rows = [row for row in rows if weight(row) >= 1 or extent(row) == longest]
     if not options.sideways and not _runs_sideways(rows):
         return None
+    rows = _unwrapped(rows)
     if sheet.separator == " " and len(set(map(extent, rows))) > 1:
         raise DataError("tables.uneven_sideways", file=sheet.name)
     turned = copy(sheet)
@@ -39,6 +39,19 @@ def _name_apart(row: Row) -> Row:
     """In "x: 1, 2, 3" the first cell holds both."""
     match = _NAME_AND_VALUE.fullmatch(str(row[0]))
     return [*match.groups(), *row[1:]] if match and is_value(match[2]) else row
+
+
+def _unwrapped(rows: list[Row]) -> list[Row]:
+    """A table too long for the page goes on below, under the same names."""
+    names = [row[0] for row in rows]
+    count = len(set(names))
+    bands = [rows[start : start + count] for start in range(0, len(rows), count or 1)]
+    is_wrapped = count > 1 and names == names[:count] * len(bands) and all(map(is_word, names))
+    if not is_wrapped or any(len(set(map(len, band))) > 1 for band in bands):
+        return rows
+    return [
+        [name, *(cell for band in bands for cell in band[at][1:])] for at, name in enumerate(names[:count])
+    ]
 
 
 def _runs_sideways(rows: Sequence[Row]) -> bool:

@@ -7,36 +7,23 @@ from functools import cache
 # Only changes of width. NFKC would also turn 10² into 102.
 _PLAIN = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | str.maketrans(
     {"’": "'"}
-    | dict.fromkeys("−‐‑‒–—―", "-")
+    | dict.fromkeys("−‐‑‒–—―ーｰ", "-")
     | dict.fromkeys("\u3000\u00a0\u2007\u2009\u202f", " ")
     | dict.fromkeys("\u200b\u200e\u200f\ufeff")
 )
 
-# These are missing in any column; the rest could be the names of categories.
-ABSENT = {"", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "<NA>", "NaT", "\\N"} | {
-    *("#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!", "#CALC!"),
-    *("#NV", "#WERT!", "#ZAHL!", "#BEZUG!"),
-}
-_MISSING = {word.lower() for word in ABSENT} | {
-    *("n.a.", "n.a", "-nan", "none", "nil", "missing", "no data", "?", ".", "..", "...", "…", "・・・"),
-    *(
-        "-",
-        "--",
-        "---",
-        "ー",
-        "*",
-        "**",
-        "***",
-        "///",
-        "×",
-        "欠測",
-        "欠損",
-        "欠損値",
-        "不明",
-        "なし",
-        "未測定",
-    ),
-}
+_ERROR_CELLS = """
+    #N/A #DIV/0! #VALUE! #REF! #NAME? #NUM! #NULL! #SPILL! #CALC! #FIELD! #ERROR! #スピル!
+    #NV #WERT! #ZAHL! #BEZUG! #VALEUR! #NOM? #NOMBRE! #N/D #N/B #¡DIV/0! #¡VALOR! #¡REF! #¡NUM! #VALORE!
+    Err:502 Err:503 Err:504 Err:508 Err:522 Err:523
+"""
+_BLANK_WORDS = """
+    n.a. n.a -nan none nil missing ? . .. ... … ・・・ - -- --- * ** *** /// ×
+    欠測 欠損 欠損値 不明 なし 未測定
+"""
+ABSENT = {"", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "<NA>", "NaT", "\\N", *_ERROR_CELLS.split()}
+"""Missing in any column. The other spellings of a blank could be the names of categories."""
+_MISSING = {word.lower() for word in ABSENT} | {"no data", *_BLANK_WORDS.split()}
 _WORDS = {"true": "1", "false": "0", "∞": "inf", "-∞": "-inf"} | {
     sign + word: sign + "inf" for sign in ("", "+", "-") for word in ("inf", "infinity")
 }
@@ -70,7 +57,7 @@ def grouped_digits(mark: str) -> str:
 def _number(mark: str) -> re.Pattern[str]:
     return re.compile(
         rf"'?(?P<before>[{MINUS_SIGNS}+(]?) ?(?:{_CURRENCY} *(?P<between>[{MINUS_SIGNS}+(]?))?"
-        rf"(?P<whole>{grouped_digits(mark)}|[0-9]*)(?:[{mark}](?P<fraction>[0-9]*))?"
+        rf"(?P<whole>{grouped_digits(mark)}|[0-9]*)(?:[{mark}](?:--?|(?P<fraction>[0-9]*)))?"  # 5,- is 5
         r"(?:(?:[eEdD](?=[-+])|[eE]| ?[×x*] ?10\^)(?P<exponent>[-+]?[0-9]{1,4}))?"
         rf"(?P<inner>\)?) ?(?:(?P<scale>[%‰])|{_CURRENCY})?(?P<after>[-)]?)"
     )
@@ -122,16 +109,26 @@ def likely_mark(
     if shown == "." or (is_japanese and not shown and separator != ";"):
         return "."
     text = "\n".join(map(plain, texts))
-    commas, points = (
-        len(re.findall(rf"(?m)(?<![\d.,])[1-9]\d?\d?[{mark}]\d{{3}}(?![\d.,])", text)) for mark in ",."
-    )
-    # 980 among 1,200 and 1,350 is a number too short to need a separator.
-    has_hundreds = re.search(r"(?m)^\D*\d{3}\D*$", text) and not re.search(r"\d{4}", text)
+    commas, points = _thousands(text, ","), _thousands(text, ".")
+    are_grouped = _continue_hundreds(text, commas + points)
     if shown:
-        is_lone_slip = commas >= 4 and text.count(",") == commas + 1 and (has_hundreds or separator == ",")
-        return None if is_lone_slip else shown
-    if separator in (",", None) or (commas and has_hundreds and not points):
+        is_lone_slip = len(commas) >= 4 and text.count(",") == len(commas) + 1
+        return None if is_lone_slip and (are_grouped or separator == ",") else shown
+    if separator in (",", None) or (are_grouped and not points):
         return "."
     if separator == ";":
-        return "," if points and has_hundreds and not commas else None
-    return None if commas or (points and has_hundreds) else "."
+        return "," if are_grouped and not commas else None
+    return None if commas or are_grouped else "."
+
+
+def _thousands(text: str, mark: str) -> list[int]:
+    """What stands before the mark in each number that could be read both ways, as 1,200 can."""
+    return list(map(int, re.findall(rf"(?<![\d.,])([1-9]\d?\d?)[{mark}]\d{{3}}(?![\d.,])", text)))
+
+
+def _continue_hundreds(text: str, thousands: Sequence[int]) -> bool:
+    """980 beside 1,200 was too short for a separator. 100 beside 100,125 more likely had no decimals."""
+    hundreds = list(map(int, re.findall(r"(?m)^[^\d\n]*(\d{3})[^\d\n]*$", text)))
+    if not (hundreds and thousands) or re.search(r"\d{4}", text):
+        return False
+    return max(hundreds) > 30 * min(thousands) and max(hundreds) > 2 * sorted(thousands)[len(thousands) // 2]

@@ -1,17 +1,16 @@
-"""Text files as sheets: their encoding, their separator, and their rows."""
+"""Text files as sheets: their separator, and their rows."""
 
-import codecs
 import csv
 import io
 import re
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import chain
-from typing import IO
 
 import numpy as np
 
 from kaiki.errors import DataError, UsageError
+from kaiki.tables.encoding import PADDING, Decoder
 from kaiki.tables.options import Options
 from kaiki.tables.sheet import Block, Row, Sheet, filled, is_value, main_width, spread
 from kaiki.tables.source import Source
@@ -23,35 +22,25 @@ BLOCK_SIZE = 1 << 22
 HEAD_LINES = 1000
 TAIL_LINES = 100
 
-_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp932", "cp1252"]
-_KEEP_ASCII = ("utf-8", "utf-8-sig", "cp932", "cp1252")
 # Commas and spaces also occur within numbers and names, so they count for less. The first wins a tie.
 _SEPARATORS = {"\t": 1.6, ";": 1.6, "|": 1.2, ",": 1.0, "，": 1.0, "、": 1.0, " ": 0.9}
 _SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 _SPACED_CELL = re.compile(r'"([^"]*)"(?!\S)|([^\W\d]\S*\s[(\[][^\d\s()\[\]][^\s]*[)\]](?!\S)|\S+)')
-_PADDING = b"\x1a\0"  # what DOS and some loggers leave at the end of a file
 _END = "\x00"
+_BRACKETED = re.compile(r"\s*(\w+\s*[=:]\s*)?[(\[]([-+\d. ]+(?:,[-+\d. ]+)+)[)\]],?\s*")
 
 
 class TextSheet(Sheet):
-    encoding: str
     separator: str
 
     def __init__(self, source: Source, options: Options, small: int) -> None:
         self.source, self.name = source, source.name
-        self.encoding = _encoding(source, options.encoding)
+        self._decoder = Decoder(source, options.encoding)
         self._tail_lines = TAIL_LINES + (options.footer or 0)
-        start, whole = b"", True
-        for block, _ in self._blocks(small + 1):
-            start += block
-            if len(start) > small and count_byte(start, "\n") > 2 * self._tail_lines + (options.skip or 0):
-                whole = False
-                break
-        if not whole:
-            lines = min(HEAD_LINES + (options.skip or 0), count_byte(start, "\n") - self._tail_lines)
-            start = start[: _record_end(start, len(start) - len(start.split(b"\n", lines)[-1]))]
+        start, whole = self._head(small, options.skip or 0)
         self._head_size = len(start)
-        text = start.decode().replace("\ufeff", "").rstrip(_PADDING.decode())
+        text = start.decode().replace("\ufeff", "").rstrip(PADDING.decode())
+        text = _without_brackets(text) if whole else text
         if re.search("[\x00-\x08]", text):
             raise DataError("tables.binary", file=self.name)
         declared = re.match(r'"?sep=(.)"?\1*\r?\n', text, re.IGNORECASE)
@@ -62,6 +51,20 @@ class TextSheet(Sheet):
         super().__init__(source.name, self._rows(text), whole)
         if declared:
             self.head[0] = []
+
+    @property
+    def encoding(self) -> str:
+        return self._decoder.encoding or "utf-8"
+
+    def _head(self, small: int, skip: int) -> tuple[bytes, bool]:
+        """The first rows of a large file, or all of a small one, and whether that is all."""
+        start = b""
+        for block, _ in self._blocks(small + 1):
+            start += block
+            if len(start) > small and (count := count_byte(start, "\n")) > 2 * self._tail_lines + skip:
+                rest = start.split(b"\n", min(HEAD_LINES + skip, count - self._tail_lines))[-1]
+                return start[: _record_end(start, len(start) - len(rest))], False
+        return start, True
 
     def rest(self) -> Iterator[Block]:
         skip, held = self._head_size, b""
@@ -74,7 +77,7 @@ class TextSheet(Sheet):
         cut = _record_end(held, _last_lines(held, self._tail_lines))
         if cut:
             yield Block(held[:cut], 1.0)
-        yield Block(held[cut:].rstrip(_PADDING), 1.0, is_last=True)
+        yield Block(held[cut:].rstrip(PADDING), 1.0, is_last=True)
 
     def split(self, text: bytes) -> list[Row]:
         return self._rows(text.decode().replace("\ufeff", ""))
@@ -92,21 +95,14 @@ class TextSheet(Sheet):
         """The separator that yields the most rows of clean values."""
         lines = [line for line in text[:SMALL_FILE].splitlines()[options.skip :] if line.strip()]
         sample = spread([line for line in lines if line[0] != "#"] or lines)
-        scores = {"\t": _score(sample, "\t")}
-        for separator in _SEPARATORS:
-            if separator not in scores and any(
-                separator in line.replace("\t", " ") or "\u3000" in line for line in sample
-            ):
-                scores[separator] = _score(sample, separator)
+        found = "".join(sample).replace("\t", " ").replace("\u3000", " ") + "\t"
+        scores = {separator: _score(sample, separator) for separator in _SEPARATORS if separator in found}
         best = max(scores, key=scores.__getitem__)
         if best == "\t" and len({line.count("\t") for line in sample}) > 1:
             is_aligned = len({len(line.split()) for line in sample}) == 1 < len(sample[0].split())
             return " " if is_aligned else best
-        if (
-            best == ","
-            and "," not in lines[0]
-            and all(re.fullmatch(r"\s*-?\d+(,\d+)?\s*", s) for s in sample[1:])
-        ):
+        has_one_name = best == "," and "," not in lines[0]
+        if has_one_name and all(re.fullmatch(r"\s*-?\d+(,\d+)?\s*", line) for line in sample[1:]):
             if not options.decimal and all("," in line for line in sample[1:]):
                 raise DataError("tables.one_or_two_columns", file=self.name, cell=sample[-1].strip())
             return "\t"
@@ -115,7 +111,7 @@ class TextSheet(Sheet):
     def _blocks(self, size: int) -> Iterator[tuple[bytes, float]]:
         """The text as UTF-8, cut between rows, and the share of the file that has been read."""
         held, total = b"", max(self.source.size, 1)
-        for piece, position in self._utf8(size):
+        for piece, position in self._decoder.pieces(size):
             end = piece.rfind(b"\n") + 1
             if len(held) > LONGEST_LINE:
                 raise DataError("tables.long_line", file=self.name, limit=LONGEST_LINE >> 20)
@@ -128,47 +124,13 @@ class TextSheet(Sheet):
             yield block[:cut], position / total
         yield held, 1.0
 
-    def _utf8(self, size: int) -> Iterator[tuple[bytes, int]]:
-        decoder = codecs.getincrementaldecoder(self.encoding)()
-        keeps_ascii, bare_returns = self.encoding in _KEEP_ASCII, None
-        with self.source.open() as (stream, stored):
-            try:
-                while piece := stream.read(_to_line_end(stream, size) if stream is stored else size):
-                    if not (keeps_ascii and piece.isascii() and decoder.getstate() == (b"", 0)):
-                        piece = decoder.decode(piece).encode()
-                    if bare_returns is None and (line_end := re.search(rb"\r+\n?|\n", piece)):
-                        bare_returns = not line_end[0].endswith(b"\n") or len(line_end[0]) > 2
-                    if bare_returns:  # Excel for Mac ends lines with CR, and Python on Windows with CR CR LF
-                        piece = piece.replace(b"\r", b"" if line_end and b"\n" in line_end[0] else b"\n")
-                    yield piece, stored.tell()
-                decoder.decode(b"", True)
-            except UnicodeError as error:
-                near = getattr(error, "object", b"")[: getattr(error, "start", 0)][-40:].rpartition(b"\n")[2]
-                place = near.decode(self.encoding, "ignore")
-                raise DataError(
-                    "tables.bad_bytes", file=self.name, encoding=self.encoding, near=place
-                ) from None
 
-
-def _encoding(source: Source, given: str | None) -> str:
-    if given:
-        try:
-            "".encode(given)
-        except (LookupError, ValueError):
-            raise UsageError("tables.unknown_encoding", encoding=given) from None
-        name = codecs.lookup(given).name
-        return "cp932" if name == "shift_jis" else name  # what Windows calls Shift_JIS
-    start = source.start(200_000).rstrip(_PADDING)
-    if (
-        start.isascii() and b"\0" not in start
-    ):  # nothing to detect, and chardet takes a third of a small job's time
-        return "utf-8"
-    import chardet
-
-    found = chardet.detect(start, include_encodings=_ENCODINGS, compat_names=False)["encoding"]
-    if not found:
-        raise DataError("tables.binary", file=source.name)
-    return codecs.lookup(found).name
+def _without_brackets(text: str) -> str:
+    """Points typed as (1, 2), one to a line, and lists typed as x = [1, 2, 3]."""
+    lines = text.splitlines()
+    if not all(_BRACKETED.fullmatch(line) for line in lines if line.strip()):
+        return text
+    return "\n".join(_BRACKETED.sub(r"\1\2", line) for line in lines)
 
 
 def _given_separator(options: Options) -> str | None:
@@ -204,15 +166,6 @@ def _score(lines: Row, separator: str) -> float:
                 rows.append(row)
     width, weight = main_width(rows)
     return weight * (_SEPARATORS[separator] if width > 1 else 0.8)
-
-
-def _to_line_end(stream: IO[bytes], size: int) -> int:
-    """A size that ends with a line, which saves copying the block to cut it."""
-    start = stream.tell()
-    stream.seek(size, io.SEEK_CUR)
-    size += len(stream.readline(size))
-    stream.seek(start)
-    return size
 
 
 def count_byte(text: bytes, character: str, end: int | None = None) -> int:

@@ -20,14 +20,20 @@ _LABELS: dict[Label, re.Pattern[str]] = {
         r".*(?:total|合計|総計|小計|平均|集計).*|[年月県国]?計|総数|総?和|総額|summe?|[σ∑]|mean"
     ),
     # These could also name a category, so they count only in the first or last rows.
-    "overall": re.compile(r".*(?:全国|全体|average|gesamt|mittelwert|moyenne).*|all|overall|world|avg\.?"),
+    "overall": re.compile(
+        r".*(?:全国|全体|average|gesamt|mittelwert|durchschnitt|moyenne|promedio).*|.*計|全(?:産業|[県市社校店])"
+        r"|all|overall|world|av[eg]\.?|mw|ø|sumof.*|mean(?:of|value).*|totaal|somm[ae]|su?mm?a|media"
+    ),
     "statistic": re.compile(
-        r"s\.?d\.?|st(?:d\.?)?dev\.?|std|standarddeviation|var(?:iance)?|median|m(?:ax|in)(?:imum)?|count|n"
-        r"|標準偏差|(?:不偏)?分散|中央値|最[大小高低]値?|個数|件数"
+        r"r?s\.?d\.?|s\.?e\.?m?\.?|cv|st(?:d\.?|andard)?(?:dev(?:iation)?|err(?:or)?|abw(?:eichung)?)\.?|std"
+        r"|var(?:iance)?|covariance|correlation|median|m(?:ax|in)(?:imum)?|range|count|n"
+        r"|標準[偏誤]差|(?:不偏|共)?分散|(?:相関|変動)係数|中央値|最頻値|最[大小高低]値?|範囲|[個件人]数|構成比|前年比"
     ),
 }
+_TOTAL_WORDS = [word.encode() for word in ("otal", "OTAL", "合計", "小計", "集計")]
 _LABEL_CELLS = 4
 _MOST_LABELLED_SHARE = 0.5
+_MAY_BE_LABEL = re.compile(r"(?=.{1,39}$)(?:.*\D|\D+ \d{4})$").match  # Total 2024, but not Total1
 
 
 class Candidate(NamedTuple):
@@ -35,7 +41,7 @@ class Candidate(NamedTuple):
     row: Row
     label: Label
     rows_before: float
-    """How many rows of data lie above it. Infinite at the end of a large file."""
+    """How many rows of data lie above it, or infinity for all of them."""
     is_outer: bool
     """Whether no data lies above it, or none below."""
 
@@ -47,13 +53,18 @@ def row_label(row: Row) -> Label | None:
 
 
 def _label_cells(row: Row) -> list[str]:
-    words = [cell for cell in row[:_LABEL_CELLS] if isinstance(cell, str) and cell and not cell[-1].isdigit()]
-    return [word for word in words if len(word) < 40 and _cell_label(word)]
+    cells = row if len(row) <= _LABEL_CELLS else (*row[:_LABEL_CELLS], row[-1])
+    return [cell for cell in cells if isinstance(cell, str) and _MAY_BE_LABEL(cell) and _cell_label(cell)]
+
+
+def mentions_total(text: bytes) -> bool:
+    """A quick look through a block of a large file. A single byte is found fastest."""
+    return any(word[-1:] in text and word in text for word in _TOTAL_WORDS)
 
 
 @lru_cache(1024)
 def _cell_label(cell: str) -> Label | None:
-    text = re.sub(r"\(.*\)", "", loose(cell)).strip("【】[]<>*:")
+    text = re.sub(r"\(.*\)|\d{4}$", "", loose(cell)).strip("【】[]<>*:")
     return next((label for label, pattern in _LABELS.items() if pattern.fullmatch(text)), None)
 
 
@@ -96,6 +107,22 @@ def outer_only(candidates: Sequence[Candidate]) -> list[Candidate]:
     return [row._replace(rows_before=row.rows_before and math.inf) for row in outer]
 
 
+def summing_row(columns: Iterable[Floats]) -> int | None:
+    """The first row (0) or the last (−1), if it is the sum of four or more others in each of several columns."""
+    agreeing = {0: 0, -1: 0}
+    for values in columns:
+        with np.errstate(all="ignore"):
+            half = np.nansum(values) / 2 if np.count_nonzero(values) > 4 else 0
+        for end in list(agreeing):
+            if half and math.isclose(values[end], half):
+                agreeing[end] += 1
+            elif not np.isnan(values[end]):
+                del agreeing[end]
+        if not agreeing:
+            break
+    return next((end for end, count in agreeing.items() if count > 1), None)
+
+
 class Sums:
     """The sum and count of each column, for each run of rows between the candidates."""
 
@@ -132,7 +159,7 @@ class Sums:
             if is_sum and total and (count > 1 or self._varies[column]):
                 return True
             if count > 1 and self._varies[column]:
-                means.append(abs(value - total / count) <= 2 * slack)
+                means.append(abs(value - total / count) <= 1.99 * slack)  # it may have been cut, not rounded
         return sum(means) >= len(means) / (1 + is_outer) > 0
 
 

@@ -64,6 +64,8 @@ MESSAGES = {
     "sheet_chosen": "Read the sheet “{sheet}”. Choose another with --sheet: {sheets}.",
     "sideways": "{file} was read sideways, with one variable in each row. --upright turns that off.",
     "unmatched_total": "Line {line} of {file} is labelled “{label}”, but it isn't the sum or mean of the other rows, so it was read as data. --exclude leaves a row out.",
+    "unlabelled_total": "Line {line} of {file} is the sum of the other rows, but isn't labelled as a total, so it was read as data. If it is one, write Total in it, or leave it out with --exclude.",
+    "is_row": "In {file}, “{name}” is the name of a row, not of a column. If each variable is a row, give --sideways.",
     "more_notices": "Other files have {count:note|notes} like these. `kaiki preview FILE` shows how each was read.",
     "role_title": "a title",
     "role_header": "the header",

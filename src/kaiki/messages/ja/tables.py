@@ -64,6 +64,8 @@ MESSAGES = {
     "sheet_chosen": "シート「{sheet}」を読み込みました。ほかのシートは --sheet で選べます: {sheets}。",
     "sideways": "{file} は、1 行に 1 変数が並ぶ横向きの表として読み込みました。--upright で無効にできます。",
     "unmatched_total": "{file} の {line} 行目は「{label}」とありますが、ほかの行の合計とも平均とも一致しないため、データとして読み込みました。行を除くには --exclude を使います。",
+    "unlabelled_total": "{file} の {line} 行目はほかの行の合計と一致しますが、合計を示す見出しがないため、データとして読み込みました。合計の行であれば「合計」と書き入れるか、--exclude で除いてください。",
+    "is_row": "{file} では、「{name}」は列ではなく行の名前です。1 行に 1 変数が並ぶ表であれば、--sideways を指定してください。",
     "more_notices": "ほかのファイルにも同様の注意が {count} 件あります。それぞれの読み取り結果は `kaiki preview FILE` で確認できます。",
     "role_title": "表題",
     "role_header": "見出し",
