@@ -87,3 +87,9 @@ def test_bad_requests_are_refused(options, code):
 def test_a_vertical_line_is_refused():
     with pytest.raises(kaiki.FitError, match="vertical"):
         kaiki.fit([-1, 1, -1, 1], [-5, -5, 5, 5], deming=1)
+
+
+@pytest.mark.parametrize("sigma_x", [SX, 0.2, "x/10"])
+def test_the_picture_has_error_bars_in_x(sigma_x):
+    bars = kaiki.fit(X, Y, sigma=SY, sigma_x=sigma_x).figures()["fit"]().panels[0].layers[-1]
+    assert_allclose((bars.ends - bars.starts)[:, 0] / 2, X / 10 if isinstance(sigma_x, str) else sigma_x)

@@ -89,3 +89,8 @@ def test_it_shows_nothing_that_belongs_to_least_squares(frame):
 def test_a_scale_that_creeps_still_arrives():
     fit = kaiki.fit(range(5), [10, 2, 4, 6, 8], robust=True)
     assert_allclose([*fit.coefficients, fit.residual_sd], [0, 2, 0], atol=1e-14)
+
+
+def test_the_picture_marks_the_rows_weighed_down(frame):
+    marks = kaiki.fit(frame.x, frame.y, robust=True).figures()["fit"]().panels[0].layers[-1]
+    assert marks.role == "outlier" and {5, 20} <= set(marks.rows)

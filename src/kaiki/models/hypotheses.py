@@ -79,7 +79,7 @@ def compare(fit: LinearFit, other: Any) -> FTest:
         from kaiki.formula.terms import formula_design
 
         return _nested_test(fit, formula_design(other, fit.rows_again()), other)
-    if fit.weighting != other.weighting or not np.allclose(*map(_totals, (fit, other)), rtol=1e-13, atol=0):
+    if fit.weighting != other.weighting or not np.allclose(_totals(fit), _totals(other), rtol=1e-13, atol=0):
         raise UsageError("methods.other_rows", n=fit.n, other=other.n)
     small, large = sorted((fit, other), key=lambda each: each.rank)
     terms = " + ".join(dict.fromkeys(piece.term for piece in small.design.pieces)) or "1"

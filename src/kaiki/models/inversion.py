@@ -198,7 +198,8 @@ def _limits(
             low, high = (edge.reshape(x.shape) for edge in band(x.ravel()))
             return (low <= twice) & (twice <= high)
 
-        limits = np.where(np.isinf(ends), ends, _edge(holds, starts, np.where(np.isinf(ends), starts, ends)))
+        endless = np.isinf(ends)
+        limits = np.where(endless, ends, _edge(holds, starts, np.asarray(np.where(endless, starts, ends))))
         return np.where(np.isnan(band(roots)[0])[:, None], np.nan, limits.reshape(-1, 2))
 
 

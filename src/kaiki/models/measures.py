@@ -68,6 +68,6 @@ def _squares(moments: Moments, centred: bool) -> Floats:
     if not moments.basis.is_plain:
         moments = moments.moved(np.append(0 * moments.origins[:-1], moments.origins[-1]), moments.exponents)
     places = np.arange(len(moments.basis.columns))
-    squares, totals = (tuple(moments.sums[packed(places, each)].T) for each in (places, 0))  # type: ignore[arg-type]
+    squares, totals = (tuple(moments.sums[packed(places, each)].T) for each in (places, 0))
     means = divide(totals, tuple(moments.sums[0]))
     return add_product(squares, negate(means), totals)[0].clip(0) if centred else squares[0]

@@ -30,7 +30,7 @@ class Psi(NamedTuple):
 
 
 PSI = {
-    "huber": Psi(1.345, lambda u: 1 / np.maximum(u, 1), lambda u: 1.0 * (u <= 1)),
+    "huber": Psi(1.345, lambda u: 1 / np.maximum(u, 1), lambda u: np.where(u <= 1, 1.0, 0.0)),
     "bisquare": Psi(
         4.685,
         lambda u: (1 - np.minimum(u, 1) ** 2) ** 2,

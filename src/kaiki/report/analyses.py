@@ -42,7 +42,9 @@ def _tests_section(fit: LinearFit, title: Message, tests: Sequence["FTest"]) -> 
         "F",
         Message("linear.p"),
     ]
-    rows = [[test.name, test.df, *[test.ss] * squares, test.f, p_value(test.p)] for test in tests]
+    rows: list[list[Inline]] = [
+        [test.name, test.df, *[test.ss] * squares, test.f, p_value(test.p)] for test in tests
+    ]
     residual: list[Inline] = [Message("linear.residual"), fit.goodness.df_residual, fit.goodness.rss, "", ""]
     return [Heading(title, 2), Grid(header, rows, [residual] * squares)]
 
@@ -63,10 +65,12 @@ def downweighted_section(adjustment: "Adjustment") -> Document:
     count, shown = adjustment.settings["rows_downweighted"], adjustment.downweighted[:_MOST_ROWS_SHOWN]
     if not shown:
         return []
-    rows = [[row, Number(weight, 3)] for row, weight in shown]
+    rows: list[list[Inline] | None] = [[row, Number(weight, 3)] for row, weight in shown]
     return [
         Heading(Message("methods.downweighted"), 2),
-        Grid([Message("methods.row"), Message("methods.weight")], [*rows, *[None] * (count > len(rows))]),
+        Grid(
+            [Message("methods.row"), Message("methods.weight")], [*rows, None] if count > len(rows) else rows
+        ),
         Paragraph(Message("methods.downweighted_rule", count=count)),
     ]
 
@@ -111,10 +115,10 @@ def diagnostics_section(found: "Diagnostics") -> Document:
         extreme("diagnostics.largest_leverage", found.leverage),
         extreme("diagnostics.largest_cook", found.cooks_distance),
     ]
-    inflation = [[name, Number(value, 4)] for name, value in found.vif.items()]
+    inflation: list[list[Inline]] = [[name, Number(value, 4)] for name, value in found.vif.items()]
     return [
         Heading(Message("diagnostics.title"), 2),
         Grid(["", Message("diagnostics.value"), Message("linear.p"), Message("methods.row")], rows),
-        *[Grid(["", "VIF"], abridged(len(inflation), inflation.__getitem__))] * (len(inflation) > 1),
+        *[Grid(["", "VIF"], abridged(len(inflation), lambda place: inflation[place]))] * (len(inflation) > 1),
         *[Paragraph(Message("diagnostics.nothing_found"))] * (not found.findings),
     ]

@@ -70,7 +70,7 @@ def _condensed(values: Floats, counts: Floats) -> tuple[Floats, Floats]:
     if len(values) <= MOST_POINTS:
         return values, counts
     steps, codes = np.unique(np.rint(np.arcsinh(values) * _STEPS_A_UNIT), return_inverse=True)
-    return np.sinh(steps / _STEPS_A_UNIT), np.bincount(codes, counts)
+    return np.sinh(steps / _STEPS_A_UNIT), np.bincount(codes, counts).astype(float)
 
 
 def _normal(values: Floats, counts: Floats) -> list[Layer]:

@@ -25,7 +25,7 @@ def estimates_grid(
     terms: Sequence[Estimate], level: float, labels: Sequence[Inline] | None = None, statistic: str = "t"
 ) -> Grid:
     percent = Number(level, style="percent")
-    header = [
+    header: list[Inline] = [
         "",
         Message("linear.estimate"),
         Message("linear.std_error"),
@@ -70,7 +70,11 @@ def predictions_section(fit: Regression, points: Sequence[tuple[Mapping[str, Any
     if not points:
         return []
     ends = ("linear.ci_low", "linear.ci_high", "linear.pi_low", "linear.pi_high")
-    header = [*points[0][0], Message("linear.predicted", name=fit.response), *map(Message, ends)]
+    header: list[Inline] = [
+        *points[0][0],
+        Message("linear.predicted", name=fit.response),
+        *map(Message, ends),
+    ]
     rows = [[*map(_typed, at.values()), *prediction] for at, prediction in points]
     return [
         Heading(Message("linear.predictions"), 2),

@@ -100,7 +100,14 @@ def anova_entries(fit: LinearFit) -> dict[str, dict[str, float]]:
 
 def anova_grid(fit: LinearFit) -> Grid:
     regression, residual, total = (entry.values() for entry in anova_entries(fit).values())
-    header = ["", Message("linear.df"), Message("linear.ss"), Message("linear.ms"), "F", Message("linear.p")]
+    header: list[Inline] = [
+        "",
+        Message("linear.df"),
+        Message("linear.ss"),
+        Message("linear.ms"),
+        "F",
+        Message("linear.p"),
+    ]
     rows: list[list[Inline]] = [
         [Message("linear.regression"), *regression, fit.goodness.f, p_value(fit.goodness.f_p)],
         [Message("linear.residual"), *residual, "", ""],

@@ -26,7 +26,6 @@ if TYPE_CHECKING:
 
 MOST_ROWS_CHECKED = 100_000
 """Above this, diagnostics run only on request."""
-_LEAST_SQUARES_PICTURES = ("squares", "zones", "standardised")
 
 
 class Requests(NamedTuple):
@@ -210,12 +209,14 @@ class Fit(RegressionResult[LinearFit]):
         return self.working_document(True) if self.record.is_least_squares else super().derivation_document()
 
     def figures(self) -> Mapping[str, Callable[[], "Figure"]]:
+        from kaiki.report.adjusted_figures import adjusted_figures
         from kaiki.report.diagnostic_figures import diagnostic_figure
         from kaiki.report.linear_figures import linear_figures
 
-        record, figures = self.record, linear_figures(self.record)
-        if not record.is_least_squares:
-            return {kind: draw for kind, draw in figures.items() if kind not in _LEAST_SQUARES_PICTURES}
+        record = self.record
+        if record.adjustment and not record.is_least_squares:
+            return adjusted_figures(record, record.adjustment)
+        figures = linear_figures(record)
         drawable = record.table is not None and record.solution.rss and record.n > record.rank
         return figures | ({"diagnostics": lambda: diagnostic_figure(record.ordinary)} if drawable else {})
 
