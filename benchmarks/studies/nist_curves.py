@@ -1,6 +1,6 @@
 """NIST's 27 nonlinear problems, from the equation alone and from each of NIST's two starts.
 
-`python benchmarks/studies/nist_curves.py FOLDER`, where FOLDER holds the .dat files and models.json.
+They are read from the folder KAIKI_REFERENCE.
 """
 
 import json
@@ -64,4 +64,4 @@ def main(folder):
 
 
 if __name__ == "__main__":
-    main(Path(os.environ["KAIKI_REFERENCE"]))
+    main(Path(os.environ["KAIKI_REFERENCE"], "nist/nonlinear"))

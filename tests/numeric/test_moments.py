@@ -8,11 +8,12 @@ from exact import digits, least_squares, powers
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kaiki.numeric.accumulate import Rows, accumulate
+from kaiki.numeric.accumulate import accumulate
 from kaiki.numeric.basis import Column, basis_of
 from kaiki.numeric.decimals import decimal_remainders
 from kaiki.numeric.moments import Moments
 from kaiki.numeric.numbers import Numbers
+from kaiki.numeric.rows import Rows
 from kaiki.numeric.solve import solve
 
 CUBIC = basis_of(2, (Column(), Column((0,)), Column((0, 0)), Column((0, 0, 0)), Column((1,))))

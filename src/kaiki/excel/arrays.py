@@ -10,11 +10,11 @@ from kaiki.excel.cells import ExcelError, Range, moments_of, read_range, read_sw
 from kaiki.formula.design import MOST_COLUMNS
 from kaiki.models.inference import goodness
 from kaiki.models.linear import residual_unit, to_user_units
-from kaiki.numeric.accumulate import Rows
 from kaiki.numeric.evaluate import evaluate
 from kaiki.numeric.lanes import Floats
 from kaiki.numeric.moments import Moments
 from kaiki.numeric.numbers import Numbers
+from kaiki.numeric.rows import Rows
 from kaiki.numeric.solve import Solution, solve
 
 _TIE = 1e-9

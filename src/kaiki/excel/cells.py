@@ -12,11 +12,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from kaiki.errors import KaikiError
-from kaiki.numeric.accumulate import Rows, accumulate
+from kaiki.numeric.accumulate import accumulate
 from kaiki.numeric.moments import Moments
 from kaiki.numeric.numbers import Numbers
+from kaiki.numeric.rows import Rows
 from kaiki.tables.cells import Style, read_numbers
 from kaiki.tables.columns import native_numbers
+from kaiki.tables.dates import read_date
 from kaiki.tables.memory import is_frame
 
 _ERRORS = {"#NULL!", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#N/A", "#SPILL!", "#CALC!"}
@@ -157,6 +159,8 @@ def _number_in(cell: Any, name: str) -> Any:
         return None
     if isinstance(cell, datetime.datetime):
         cell = cell.replace(tzinfo=None)
+    if isinstance(cell, datetime.time):
+        cell = read_date(cell)
     if isinstance(cell, datetime.date | np.datetime64):
         return _serial(np.datetime64(cell))
     if isinstance(cell, datetime.timedelta | np.timedelta64):

@@ -12,10 +12,10 @@ import numpy as np
 from kaiki.errors import FitError, UsageError
 from kaiki.formula.expression import evaluate, names
 from kaiki.formula.syntax import Node
-from kaiki.numeric.accumulate import Rows
 from kaiki.numeric.basis import Basis, Column, basis_of
 from kaiki.numeric.lanes import Floats
 from kaiki.numeric.numbers import Numbers
+from kaiki.numeric.rows import Rows
 from kaiki.tables.combine import combine, recode
 from kaiki.tables.table import Batch
 

@@ -8,8 +8,8 @@ import numpy as np
 from kaiki.errors import FitError, KaikiError, UsageError
 from kaiki.messages import Message
 from kaiki.models.skipped import skipped_notices
-from kaiki.numeric.accumulate import Tally
 from kaiki.numeric.lanes import Integers
+from kaiki.numeric.rows import Tally
 from kaiki.tables.combine import combine, gather, level_order, recode
 from kaiki.tables.table import Batch, Labels, Table
 from kaiki.tables.view import View
@@ -60,7 +60,7 @@ class Split(NamedTuple):
     keyless: Tally
 
     def table(self, group: int) -> Table:
-        return _Rows(self.source, self.batch.take(slice(*self.starts[group : group + 2])))
+        return _Group(self.source, self.batch.take(slice(*self.starts[group : group + 2])))
 
     def notices(self) -> list[Message]:
         return [*self.source.notices(), *skipped_notices(self.keyless)]
@@ -105,8 +105,8 @@ def attempt(fit: Callable[[Table], R], table: Table) -> R | Message:
         return error.message
 
 
-class _Rows(View):
-    """Some of a table's rows, held in memory."""
+class HeldRows(View):
+    """Some or all of a table's rows, held in memory."""
 
     def __init__(self, source: Table, batch: Batch) -> None:
         super().__init__(source)
@@ -121,6 +121,8 @@ class _Rows(View):
             rows, {name: held[name] for name in numbers}, {name: _used(held_labels[name]) for name in labels}
         )
 
+
+class _Group(HeldRows):
     def notices(self) -> list[Message]:
         return []  # they are said once, for all the groups
 

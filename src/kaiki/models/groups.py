@@ -14,10 +14,11 @@ from kaiki.models.linear import residual_unit
 from kaiki.models.linear_model import LinearModel
 from kaiki.models.many import ManyFits, read_many
 from kaiki.models.skipped import skipped_notices
-from kaiki.numeric.accumulate import Tally, accumulate, cut, usable_rows
+from kaiki.numeric.accumulate import accumulate
 from kaiki.numeric.lanes import Integers
 from kaiki.numeric.moments import Moments
-from kaiki.numeric.threads import map_threads
+from kaiki.numeric.rows import Tally, usable_rows
+from kaiki.numeric.threads import cut, map_threads
 from kaiki.tables.table import Batch, Table
 
 MOST_SUMS = 500_000_000  # 8 GB

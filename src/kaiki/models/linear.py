@@ -13,10 +13,10 @@ from kaiki.messages import Message
 from kaiki.models.inference import Regression, goodness, ratio
 from kaiki.models.linear_model import LinearModel, Sums
 from kaiki.models.skipped import refuse_infinite, skipped_notices
-from kaiki.numeric.accumulate import Rows
 from kaiki.numeric.evaluate import evaluate
 from kaiki.numeric.lanes import Floats
 from kaiki.numeric.moments import Moments
+from kaiki.numeric.rows import Rows
 from kaiki.numeric.solve import Solution, solve
 from kaiki.tables.table import Batch, Table
 

@@ -9,9 +9,9 @@ from kaiki.models.adjusted import AdjustedFit, Adjustment
 from kaiki.models.linear import LinearFit
 from kaiki.models.linear_model import LinearModel, Sums
 from kaiki.models.saving import Fields, checked, read_tree
-from kaiki.numeric.accumulate import Tally
 from kaiki.numeric.basis import Basis, basis_of
 from kaiki.numeric.moments import Moments
+from kaiki.numeric.rows import Tally
 
 _SETTINGS: dict[str, type] = {
     **dict.fromkeys(("cluster", "sigma_x"), str),

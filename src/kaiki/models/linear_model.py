@@ -10,9 +10,10 @@ from kaiki.formula.design import Design, label
 from kaiki.models.fold import fold
 from kaiki.models.skipped import refuse_infinite
 from kaiki.models.weights import UNWEIGHTED, Weighting
-from kaiki.numeric.accumulate import Rows, Tally, accumulate
+from kaiki.numeric.accumulate import accumulate
 from kaiki.numeric.basis import Basis, packed
 from kaiki.numeric.moments import Moments
+from kaiki.numeric.rows import Rows, Tally
 from kaiki.tables.combine import level_order
 from kaiki.tables.table import Batch, Table
 

@@ -13,9 +13,10 @@ from kaiki.models.linear import residual_unit
 from kaiki.models.linear_model import LinearModel
 from kaiki.models.many import NO_GROUP, NOT_FULL, ManyFits, read_many
 from kaiki.models.skipped import skipped_notices
-from kaiki.numeric.accumulate import Tally, accumulate, cut, usable_rows
+from kaiki.numeric.accumulate import accumulate
 from kaiki.numeric.moments import exponents_for
-from kaiki.numeric.threads import map_threads
+from kaiki.numeric.rows import Tally, usable_rows
+from kaiki.numeric.threads import cut, map_threads
 from kaiki.numeric.windows import window_moments
 from kaiki.tables.combine import gather
 from kaiki.tables.table import Batch, Table

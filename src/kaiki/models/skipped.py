@@ -6,8 +6,8 @@ import numpy as np
 
 from kaiki.errors import DataError
 from kaiki.messages import Message
-from kaiki.numeric.accumulate import Tally
 from kaiki.numeric.numbers import Numbers
+from kaiki.numeric.rows import Tally
 from kaiki.tables.table import Batch, Table
 
 

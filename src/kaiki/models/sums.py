@@ -16,9 +16,9 @@ from kaiki.messages import Message
 from kaiki.models.linear import LinearFit
 from kaiki.models.linear_model import LinearModel, Sums
 from kaiki.models.pair_sums import PairSums, root
-from kaiki.numeric.accumulate import Tally
 from kaiki.numeric.double_double import from_fraction
 from kaiki.numeric.moments import Moments, exponents_for
+from kaiki.numeric.rows import Tally
 from kaiki.tables.spelling import read_number
 
 ALTERNATIVES = {"mean_x": "sum_x", "mean_y": "sum_y", "sxx": "sum_xx", "sxy": "sum_xy", "syy": "sum_yy"}

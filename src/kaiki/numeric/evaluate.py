@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kaiki.numeric.accumulate import Rows, cut
 from kaiki.numeric.block import (
     HIGH,
     Block,
@@ -19,8 +18,9 @@ from kaiki.numeric.block import (
 from kaiki.numeric.double_double import Pair, add, add_product, negate
 from kaiki.numeric.kernel import InPlaceKernel
 from kaiki.numeric.lanes import WIDTH, Floats, Integers, each, load, spread, step, store, where
+from kaiki.numeric.rows import Rows
 from kaiki.numeric.solve import Solution
-from kaiki.numeric.threads import map_threads
+from kaiki.numeric.threads import cut, map_threads
 
 _FITTED, _INNER, _FORM, _ENTRY = range(4)
 

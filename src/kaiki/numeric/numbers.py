@@ -56,4 +56,4 @@ class Numbers(NamedTuple):
         )
 
 
-_ROUNDING = {code: float(np.finfo(code).eps) for code in "efdg"}
+_ROUNDING = {code: float(np.finfo(code).eps) / 2 for code in "efdg"}

@@ -4,11 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kaiki.numeric.accumulate import cut
 from kaiki.numeric.lanes import WIDTH, Floats
 from kaiki.numeric.moments import Moments
 from kaiki.numeric.sweep import COEFFICIENT, EXPLAINED, LINES, VARIANCE, Problem, solve_many, solve_one
-from kaiki.numeric.threads import map_threads
+from kaiki.numeric.threads import cut, map_threads
 
 
 class Solution(NamedTuple):

@@ -1,7 +1,7 @@
 """One pool of threads for work that releases the interpreter lock."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from typing import TYPE_CHECKING, TypeVar
 
@@ -52,6 +52,20 @@ def map_threads(function: Callable[[T], R], items: Sequence[T]) -> list[R]:
     if errors:
         raise errors[min(errors)]
     return [results[position] for position in range(len(items))]
+
+
+def cut(size: int, tasks: int) -> list[range]:
+    """Equal runs of rows, a power of two of them, at most `tasks`."""
+    length = -(-size >> (max(tasks, 1).bit_length() - 1))
+    length += -length % 256
+    return [range(start, min(start + length, size)) for start in range(0, size, length or 1)]
+
+
+def in_waves(run: Callable[[range], R], parts: Sequence[range], bytes_each: int) -> Iterator[R]:
+    """Each part's result in order, with few enough at a time to bound the memory."""
+    wave = max(thread_count(), (1 << 24) // bytes_each)
+    for first in range(0, len(parts), wave):
+        yield from map_threads(run, parts[first : first + wave])
 
 
 @cache

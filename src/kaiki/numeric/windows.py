@@ -9,12 +9,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from kaiki.numeric.accumulate import Rows
 from kaiki.numeric.block import Block, Inputs, Space, block_in, new_space, stage, weighted_part
 from kaiki.numeric.double_double import add
 from kaiki.numeric.kernel import InPlaceKernel
 from kaiki.numeric.lanes import Floats, Integers, each, view
 from kaiki.numeric.moments import Moments, exponents_for
+from kaiki.numeric.rows import Rows
 from kaiki.numeric.scatter import add_row
 
 _SUMS_AT_ONCE = 1 << 16

@@ -10,8 +10,8 @@ from kaiki.models.curves.curve import Curve
 from kaiki.models.curves.sample import Sample
 from kaiki.models.skipped import refuse_infinite
 from kaiki.models.weights import Weighting
-from kaiki.numeric.accumulate import Tally
 from kaiki.numeric.numbers import Numbers
+from kaiki.numeric.rows import Tally
 from kaiki.tables.table import Batch, Table
 
 _LISTED = 10

@@ -8,12 +8,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from kaiki.models.description.rows import Part
-from kaiki.numeric.accumulate import Rows, accumulate, accumulate_about
+from kaiki.numeric.accumulate import accumulate, accumulate_about
 from kaiki.numeric.basis import Column, basis_of
 from kaiki.numeric.double_double import Pair
 from kaiki.numeric.lanes import Floats
 from kaiki.numeric.moments import Moments, exponents_for
 from kaiki.numeric.numbers import Numbers
+from kaiki.numeric.rows import Rows
 
 _CELLS_FILLED_AT_ONCE = 1 << 21
 

@@ -16,9 +16,9 @@ from kaiki.models.description.summary import Summary, summarise
 from kaiki.models.grouping import key_order, keyless, keys_of
 from kaiki.models.skipped import skipped_notices
 from kaiki.models.weights import Weighting
-from kaiki.numeric.accumulate import Tally
 from kaiki.numeric.lanes import Integers
 from kaiki.numeric.numbers import Numbers
+from kaiki.numeric.rows import Tally
 from kaiki.tables.combine import recode
 from kaiki.tables.memory import MemoryTable
 from kaiki.tables.table import Batch, Labels, Table

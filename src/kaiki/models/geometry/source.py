@@ -14,11 +14,12 @@ from kaiki.models.groups import GroupSums
 from kaiki.models.linear_model import Sums
 from kaiki.models.skipped import refuse_infinite
 from kaiki.models.weights import Weighting
-from kaiki.numeric.accumulate import Rows, Tally, accumulate, usable_rows
+from kaiki.numeric.accumulate import accumulate
 from kaiki.numeric.basis import Basis
 from kaiki.numeric.lanes import Floats, Integers
 from kaiki.numeric.moments import Moments
 from kaiki.numeric.numbers import Numbers
+from kaiki.numeric.rows import Rows, Tally, usable_rows
 from kaiki.numeric.threads import map_threads, thread_count
 from kaiki.tables.combine import gather, recode
 from kaiki.tables.table import Batch, Table

@@ -10,11 +10,11 @@ from kaiki.errors import FitError, UsageError
 from kaiki.formula.design import HIGHEST_DEGREE, Design, label, plain_design
 from kaiki.formula.expression import number
 from kaiki.formula.syntax import Node
-from kaiki.numeric.accumulate import Rows, usable_rows
 from kaiki.numeric.basis import Basis
 from kaiki.numeric.double_double import add
 from kaiki.numeric.lanes import Floats
 from kaiki.numeric.numbers import Numbers
+from kaiki.numeric.rows import Rows, usable_rows
 from kaiki.tables.table import Batch
 
 KINDS = ("linear", "polynomial", "logarithmic", "exponential", "power")

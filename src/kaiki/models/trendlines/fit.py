@@ -17,10 +17,11 @@ from kaiki.models.linear_model import LinearModel, Sums
 from kaiki.models.pair_sums import PairSums
 from kaiki.models.trendlines.design import Form, TrendDesign
 from kaiki.models.weights import Weighting
-from kaiki.numeric.accumulate import Rows, accumulate
+from kaiki.numeric.accumulate import accumulate
 from kaiki.numeric.distributions import t_critical
 from kaiki.numeric.lanes import Floats
 from kaiki.numeric.numbers import Numbers
+from kaiki.numeric.rows import Rows
 from kaiki.tables.table import Batch, Table
 
 
