@@ -240,3 +240,10 @@ def test_each_group_has_its_own_frequencies_in_the_same_classes(frame):
 
 def test_a_frequency_table_without_its_counts_gets_a_hint():
     assert "--counts" in kaiki.describe({"class": ["0-10", "10-20"], "f": [3, 4]}).summary()
+
+
+@pytest.mark.parametrize("start", [np.int64(2**62), np.int64(-(2**62)), np.uint64(2**63)])
+def test_integers_beyond_a_float_keep_their_order(start):
+    column = kaiki.describe(start + np.array([5, 1, 3, 9, 7], start.dtype)).to_dict()["columns"][0]
+    assert [column[name] - int(start) for name in ("min", "q1", "median", "q3", "max")] == [1, 3, 5, 7, 9]
+    assert (column["range"], column["iqr"]) == (8, 4)

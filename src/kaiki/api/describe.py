@@ -4,6 +4,8 @@ import math
 from numbers import Real
 from typing import Any
 
+import numpy as np
+
 from kaiki.api.inputs import chosen_rows, read_data, take_weighting
 from kaiki.errors import UsageError
 from kaiki.models.description.reading import describe_table
@@ -52,5 +54,7 @@ def describe(
     request = Request(
         weighting.label or None, keys, quartiles, bool(scores), frequency, class_width, class_start
     )
-    chosen = [columns] if isinstance(columns, str | int) else columns
+    chosen = (
+        columns if columns is None or (np.iterable(columns) and not isinstance(columns, str)) else [columns]
+    )
     return Statistics(describe_table(chosen_rows(table, where, exclude), chosen, weighting, request))

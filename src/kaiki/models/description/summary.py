@@ -12,6 +12,7 @@ from kaiki.models.description.products import complete_moments, products, produc
 from kaiki.models.description.rows import Part
 from kaiki.models.pair_sums import PairSums
 from kaiki.numeric.lanes import Floats
+from kaiki.numeric.numbers import Numbers
 from kaiki.numeric.order import Span, ranked
 
 QUARTILES = ("inclusive", "exclusive", "halves")
@@ -107,19 +108,47 @@ def _order_statistics(
     """Each column's fields from `min` on, and the ranked values that they came from."""
     first = next(iter(parts))
     typed = [column.typed or column.low is not None for column in first.columns]
-    ranks = {span: sorted({*map(math.floor, own), *map(math.ceil, own)}) for span, own in places.items()}
+    origins = {span.column: span.low for span in places if _holds_long_integers(span)}
+    ranks = {}
+    for span, own in places.items():
+        wanted = {*map(math.floor, own), *map(math.ceil, own)}
+        if span.column in origins:
+            slack = math.ulp(span.low) + math.ulp(span.high)
+            span = span._replace(low=-slack, high=span.high - span.low + slack)
+            wanted |= {1, int(2 * own[1] - 1)}
+        ranks[span] = sorted(wanted)
 
     def passes() -> Iterator[tuple[list[Any], Floats | None]]:
-        return (([column.values for column in part.columns], part.counts) for part in parts)
+        for part in parts:
+            yield [_since(column, origins.get(at)) for at, column in enumerate(part.columns)], part.counts
 
-    found = ranked(passes, ranks, first.counts is not None)
-    values = {key: _meant(value, typed[key[0]]) for key, value in found.items()}
+    values = {
+        (column, rank): Fraction(origins.get(column, 0)) + _meant(value, typed[column])
+        for (column, rank), value in ranked(passes, ranks, first.counts is not None).items()
+    }
     statistics = {}
     for (column, low, high, _), own in places.items():
         q1, median, q3 = (between(values, column, place) for place in own)
-        spans = _meant(high, typed[column]) - _meant(low, typed[column]), q3 - q1
-        statistics[column] = [low, float(q1), float(median), float(q3), high, *map(_nearest, spans)]
+        least = values.get((column, 1), _meant(low, typed[column]))
+        greatest = values.get((column, int(2 * own[1] - 1)), _meant(high, typed[column]))
+        whole = column in origins
+        statistics[column] = [
+            int(value) if whole and value.denominator == 1 else _nearest(value)
+            for value in (least, q1, median, q3, greatest, greatest - least, q3 - q1)
+        ]
     return statistics, values
+
+
+def _holds_long_integers(span: Span) -> bool:
+    """Such as times in nanoseconds. Floats can't tell them apart, but can their distances from the least."""
+    return 2.0**53 <= max(-span.low, span.high) <= 2.0**64 and span.high - span.low < 2.0**53
+
+
+def _since(column: Numbers, origin: float | None) -> Any:
+    if origin is None:
+        return column.values
+    high, low = column.exact()
+    return high - origin if low is None else high - origin + low
 
 
 def _meant(value: float, typed: bool) -> Fraction:
