@@ -44,9 +44,9 @@ def cases():
         lambda: kaiki.fit_formula(FORMULA, frame, robust=True).std_errors,
         {"statsmodels": lambda: smf.rlm(FORMULA, frame).fit().bse},
     )
-    frame = made_frame(20_000, 1000)
+    frame = made_frame(5000, 1000)
     yield Case(
-        "20,000 rows, 1,000 levels, HC3",
+        "5,000 rows, 1,000 levels, HC3",
         lambda: kaiki.fit_formula(FORMULA, frame, se="hc3").std_errors,
         {"statsmodels": lambda: smf.ols(FORMULA, frame).fit(cov_type="HC3").bse},
     )

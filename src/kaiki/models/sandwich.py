@@ -3,7 +3,8 @@
 The meat sums products of scores (weight × residual × columns), in the fit's scaled units and about its origins.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import reduce
 from itertools import chain
 from typing import Any
 
@@ -15,9 +16,13 @@ from kaiki.models.adjusted import AdjustedFit, Adjustment
 from kaiki.models.inference import ratio
 from kaiki.models.linear import WHOLE_LEVERAGE, LinearFit, Residuals
 from kaiki.models.passes import Resum, inverse, precisions, repeats
-from kaiki.numeric.double_double import add, multiply
+from kaiki.numeric.accumulate import Rows, accumulate_about
+from kaiki.numeric.basis import plain_basis
+from kaiki.numeric.double_double import multiply
 from kaiki.numeric.lanes import Floats, Integers
-from kaiki.numeric.matrices import exactly, product, sandwich
+from kaiki.numeric.matrices import sandwich
+from kaiki.numeric.moments import Moments
+from kaiki.numeric.numbers import Numbers
 from kaiki.tables.combine import recode
 
 MOST_SCORES = 1 << 26
@@ -60,8 +65,7 @@ def clustered(fit: LinearFit, column: str) -> AdjustedFit:
     count = len(numbers)
     if count < 2:
         raise FitError("methods.one_cluster", name=column)
-    step = _rows_at_once(fit)
-    meat = _squares(sums[start : start + step, :-2] for start in range(0, count, step))
+    meat = _squares([sums[:count, :-2]])
     factor = count / (count - 1) * ratio(fit.n - 1, fit.n - fit.rank)
     return AdjustedFit(
         fit, Adjustment("cluster", {"cluster": column, "clusters": count}, _covariance(fit, meat, factor))
@@ -126,12 +130,15 @@ def _dense_scores(fit: LinearFit, step: int) -> Iterator[Floats]:
             yield dense[:, :-2]
 
 
-def _squares(parts: Iterator[Floats]) -> Floats:
+def _squares(parts: Iterable[Floats]) -> Floats:
     """The sum of partᵀ·part."""
-    total: Any = (0.0, 0.0)
-    for part in map(exactly, filter(len, parts)):
-        total = add(total, tuple(product(part.swapaxes(1, 2), part)))
-    return np.array(total)
+
+    def summed(part: Floats) -> Moments:
+        size = part.shape[1]
+        rows = Rows([Numbers(column) for column in part.T])
+        return accumulate_about(rows, plain_basis(size), np.zeros(size), (0,) * (size + 1))[0]
+
+    return np.array(reduce(Moments.plus, map(summed, filter(len, parts))).matrix())[:, 1:, 1:]
 
 
 def _rows_at_once(fit: LinearFit) -> int:
