@@ -16,13 +16,14 @@ from kaiki.models.adjusted import AdjustedFit, Adjustment
 from kaiki.models.inference import ratio
 from kaiki.models.linear import WHOLE_LEVERAGE, LinearFit, Residuals
 from kaiki.models.passes import Resum, inverse, precisions, repeats
-from kaiki.numeric.accumulate import Rows, accumulate_about
+from kaiki.numeric.accumulate import accumulate_about
 from kaiki.numeric.basis import plain_basis
 from kaiki.numeric.double_double import multiply
 from kaiki.numeric.lanes import Floats, Integers
 from kaiki.numeric.matrices import sandwich
 from kaiki.numeric.moments import Moments
 from kaiki.numeric.numbers import Numbers
+from kaiki.numeric.rows import Rows
 from kaiki.tables.combine import recode
 
 MOST_SCORES = 1 << 26
