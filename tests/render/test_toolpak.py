@@ -150,7 +150,9 @@ def test_names_stay_text():
     ]
     assert len(found) == 4 and {cell.data_type for cell in found} == {"s"}
     with zipfile.ZipFile(io.BytesIO(workbook_bytes([], "en", fit.write_sheets))) as parts:
-        references = re.findall("<c:f>(.*?)</c:f>", parts.read("xl/charts/chart1.xml").decode())
+        chart = parts.read("xl/charts/chart1.xml").decode()
+    assert re.findall("<a:t>(.*?)</a:t>", chart) == ["=1+1", "Data!\u2060A1"]
+    references = re.findall("<c:f>(.*?)</c:f>", chart)
     assert all(re.fullmatch(r"(Data|Curve)![$A-Z\d:]+", reference) for reference in references)
 
 

@@ -2,11 +2,13 @@
 
 import io
 import re
+import tempfile
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
+from kaiki.errors import DataError
 from kaiki.messages import Message
 from kaiki.render import html, latex, markdown, xlsx
 from kaiki.render.formats import REPORTS, FilePath, suffix_of
@@ -47,8 +49,15 @@ def workbook_bytes(document: Document, lang: str, own_sheets: SheetWriter) -> by
     import xlsxwriter
 
     file = io.BytesIO()
-    as_typed = {"strings_to_formulas": False, "strings_to_urls": False}
-    with xlsxwriter.Workbook(file, {"in_memory": True, **as_typed}) as workbook:
-        own_sheets(workbook, lang)
-        xlsx.Sheet(workbook, Message("display.report_sheet"), lang).write_document(document)
+    # Each row goes to disk when the next is begun, so a sheet must be written from the top down.
+    options = {"constant_memory": True, "strings_to_formulas": False, "strings_to_urls": False}
+    try:
+        with (
+            tempfile.TemporaryDirectory(prefix="kaiki-") as folder,
+            xlsxwriter.Workbook(file, options | {"tmpdir": folder}) as workbook,
+        ):
+            own_sheets(workbook, lang)
+            xlsx.Sheet(workbook, Message("display.report_sheet"), lang).write_document(document)
+    except (OSError, xlsxwriter.exceptions.FileCreateError) as error:
+        raise DataError("tables.cannot_write", path=tempfile.tempdir or "TMPDIR", reason=error) from None
     return file.getvalue()

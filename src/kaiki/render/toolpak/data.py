@@ -8,6 +8,7 @@ import numpy as np
 from kaiki.messages import Message
 from kaiki.models.inference import Regression
 from kaiki.numeric.lanes import Floats
+from kaiki.render.text import inline
 from kaiki.render.toolpak.listing import Listing, print_one_page_wide, write_columns
 from kaiki.render.xlsx import Sheet
 
@@ -28,7 +29,8 @@ def write_data(
     points = points[np.isfinite(points).all(axis=1)]
     sheet.write_row(headings, "header")
     write_columns(sheet, [values for _, values in columns])
-    chart = _chart(workbook, sheet.worksheet.name, x, y, len(listing.y))
+    titles = [inline(headings[column], lang) for column in (x, y)]
+    chart = _chart(workbook, _series(sheet.worksheet.name, x, y, len(listing.y)), titles, len(listing.y))
     _add_fit(chart, workbook, [headings[x], Message("pictures.fit")], points, lang)
     sheet.worksheet.insert_chart(1, len(columns) + 1, chart, {"x_scale": 1.3, "y_scale": 1.3})
     sheet.worksheet.freeze_panes(1, 0)
@@ -50,15 +52,16 @@ def _columns(fit: Regression, listing: Listing) -> list[tuple[Any, Any]]:
     return columns
 
 
-def _chart(workbook: Any, sheet: str, x: int, y: int, count: int) -> Any:
-    """Every name is a reference to a cell, since XlsxWriter would take a name such as =1+1 for a formula."""
+def _chart(workbook: Any, series: dict[str, Any], titles: list[str], count: int) -> Any:
     chart = workbook.add_chart({"type": "scatter"})
     colour, size = {"color": _DATA_COLOUR}, 6 if count <= _MOST_LARGE_MARKERS else 2
     marker = {"type": "circle", "size": size, "fill": colour, "border": colour}
-    chart.add_series(_series(sheet, x, y, count) | {"marker": marker})
+    chart.add_series(series | {"marker": marker})
     axis = {"label_position": "low", "major_gridlines": {"visible": True, "line": {"color": "#e0e0e0"}}}
-    chart.set_x_axis(axis | {"name": [sheet, 0, x]})
-    chart.set_y_axis(axis | {"name": [sheet, 0, y]})
+    # An invisible joiner keeps XlsxWriter from taking a name such as Data!A1 for a reference.
+    x_title, y_title = (title.replace("!", "!\u2060") for title in titles)
+    chart.set_x_axis(axis | {"name": x_title})
+    chart.set_y_axis(axis | {"name": y_title})
     chart.set_title({"none": True})
     chart.set_legend({"position": "bottom"})
     return chart

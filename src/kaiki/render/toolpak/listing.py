@@ -50,15 +50,18 @@ def print_one_page_wide(sheet: Sheet) -> None:
     sheet.worksheet.fit_to_pages(1, 0)
 
 
-def write_columns(sheet: Sheet, columns: Sequence[Any], left: int = 0, style: Any = None) -> None:
-    """Columns of equal length, from the sheet's next free row, which is not moved."""
-    for place, column in enumerate(columns, left):
-        for row, value in enumerate(np.asarray(column).tolist(), sheet.row):
-            write_cell(sheet, row, place, value, style)
+def write_columns(sheet: Sheet, columns: Sequence[Any], style: Any = None) -> None:
+    """Columns of equal length, from the sheet's next free row."""
+    for values in zip(*(np.asarray(column).tolist() for column in columns)):
+        for place, value in enumerate(values):
+            write_cell(sheet, sheet.row, place, value, style)
+        sheet.row += 1
 
 
 def write_cell(sheet: Sheet, row: int, column: int, value: Any, style: Any = None) -> None:
     """Text stays text, whatever it looks like. A number that is undefined is Excel's #NUM!."""
+    if value is None:  # a gap between tables
+        return
     if isinstance(value, float | int) and not isinstance(value, bool):
         if math.isfinite(value):
             sheet.worksheet.write_number(row, column, value, style)

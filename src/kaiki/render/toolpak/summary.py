@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -17,7 +17,7 @@ from kaiki.report.linear import anova_entries
 
 SHEET_ROWS = 1_048_576
 _ROWS_ABOVE_RESIDUALS = 22  # and one for each coefficient
-_NOTE_COLUMN, _NOTE_ROWS, _PROBABILITY_COLUMN = 3, range(2, 9), 5
+_NOTE_COLUMN, _NOTE_ROWS = 3, range(2, 9)
 _HEADER = {"italic": True, "top": 2, "bottom": 1, "align": "center"}
 _NOT_AVAILABLE = object()
 
@@ -30,11 +30,13 @@ def write_summary(
     workbook: Any, fit: LinearFit, listing: Listing | None, notes: Sequence[Inline], lang: str
 ) -> None:
     """Notes go where the ToolPak leaves the sheet empty, beside the regression statistics."""
-    sheet = _ToolPakSheet(workbook, lang)
+    if len(notes) > len(_NOTE_ROWS):
+        notes = [*notes[: len(_NOTE_ROWS) - 1], Message("toolpak.more_notes")]
+    sheet = _ToolPakSheet(workbook, dict(zip(_NOTE_ROWS, notes)), lang)
     sheet.write_line(Message("toolpak.summary"))
     sheet.row += 1
     sheet.table([Message("toolpak.statistics"), ""], _statistics(fit), sheet.spanning)
-    sheet.row += 1
+    sheet.cells([])
     sheet.write_line(Message("toolpak.anova"))
     sheet.table(["", *_labels("df", "ss", "ms", "f", "significance")], _anova(fit))
     sheet.row += 1
@@ -42,15 +44,12 @@ def write_summary(
     if listing is not None:
         sheet.row += 3
         _write_residuals(sheet, fit, listing)
-    if len(notes) > len(_NOTE_ROWS):
-        notes = [*notes[: len(_NOTE_ROWS) - 1], Message("toolpak.more_notes")]
-    for row, note in zip(_NOTE_ROWS, notes):
-        write_cell(sheet, row, _NOTE_COLUMN, note)
 
 
 class _ToolPakSheet(Sheet):
-    def __init__(self, workbook: Any, lang: str) -> None:
+    def __init__(self, workbook: Any, notes: Mapping[int, Inline], lang: str) -> None:
         super().__init__(workbook, Message("toolpak.sheet"), lang)
+        self._notes = notes
         self.header = workbook.add_format(_HEADER)
         self.spanning = workbook.add_format(_HEADER | {"align": "center_across"})
         self.last = workbook.add_format({"bottom": 2})
@@ -63,24 +62,15 @@ class _ToolPakSheet(Sheet):
         for row in rows:
             self.cells([*row, *[""] * (len(header) - len(row))], self.last if row is rows[-1] else None)
 
-    def cells(self, values: Sequence[Any], style: Any = None, left: int = 0) -> None:
-        for column, value in enumerate(values, left):
+    def cells(self, values: Sequence[Any], style: Any = None) -> None:
+        for column, value in enumerate(values):
             if value is _NOT_AVAILABLE:
                 self.worksheet.write_formula(self.row, column, "=NA()", style, "#N/A")
             else:
                 write_cell(self, self.row, column, value, style)
+        if self.row in self._notes:
+            write_cell(self, self.row, _NOTE_COLUMN, self._notes[self.row])
         self.row += 1
-
-    def listing(self, title: Message, header: Sequence[Any], columns: Sequence[Any], left: int) -> None:
-        """A titled table of whole columns. The next free row is not moved."""
-        top = self.row
-        self.cells([title], left=left)
-        self.row += 1
-        self.cells(header, self.header, left)
-        write_columns(self, [column[:-1] for column in columns], left)
-        self.row += len(columns[0]) - 1
-        write_columns(self, [column[-1:] for column in columns], left, self.last)
-        self.row = top
 
 
 def _labels(*names: str) -> list[Message]:
@@ -143,18 +133,12 @@ def _write_residuals(sheet: _ToolPakSheet, fit: LinearFit, listing: Listing) -> 
         Message("toolpak.predicted", y=y),
         *_labels("residuals", "standard_residuals"),
     ]
-    sheet.listing(
-        Message("toolpak.residual_output"),
-        header,
-        [listing.rows, listing.fitted, listing.residuals, standard],
-        0,
-    )
     order = np.argsort(listing.y, kind="stable")
     counts = listing.weights[order] if counted else np.ones(len(order))
-    columns = [100 * (np.cumsum(counts) - counts / 2) / good.n, listing.y[order]]
-    sheet.listing(
-        Message("toolpak.probability_output"),
-        [Message("toolpak.percentile"), y],
-        columns,
-        _PROBABILITY_COLUMN,
-    )
+    percentiles, gap = 100 * (np.cumsum(counts) - counts / 2) / good.n, np.full(len(order), None)
+    columns = [listing.rows, listing.fitted, listing.residuals, standard, gap, percentiles, listing.y[order]]
+    sheet.cells([Message("toolpak.residual_output"), *[None] * 4, Message("toolpak.probability_output")])
+    sheet.row += 1
+    sheet.cells([*header, None, Message("toolpak.percentile"), y], sheet.header)
+    write_columns(sheet, [column[:-1] for column in columns])
+    write_columns(sheet, [column[-1:] for column in columns], sheet.last)
