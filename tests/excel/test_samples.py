@@ -66,6 +66,7 @@ def test_any_container_is_a_range(cells):
 
 
 def test_dates_are_serial_numbers():
+    assert excel.average([datetime.time(6), datetime.time(18)]) == 0.5
     days = [datetime.date(2024, 1, 1), datetime.datetime(2024, 1, 2, 12)]
     assert excel.average(days) == excel.average(pd.Series(pd.to_datetime(days))) == 45292.75
 

@@ -5,6 +5,7 @@ import gzip
 import pytest
 
 from kaiki import DataError, UsageError
+from kaiki.formula.selection import select
 from kaiki.tables import read_table
 
 X = list(range(1, 121))
@@ -165,6 +166,17 @@ def test_an_odd_cell_is_never_lost_in_silence(read, size, row, place):
     table = read_table(content.encode(), skip_invalid=True)
     assert [pair for pair in zip(*read(table).values()) if None not in pair] == list(zip(X, Y))
     assert {notice.code for notice in table.notices()} == {"invalid_skipped"}
+
+
+def test_an_odd_cell_in_a_row_that_is_left_out_does_no_harm(size):
+    def rows(**choice):
+        return sum(len(batch.rows) for batch in select(table, **choice).batches(["x", "y"]))
+
+    table = read_table(with_middle("-1,<0.5\n-2,ND\n").encode())
+    assert rows(exclude="61-62") == rows(where="x > 0") == rows(where="y > 0", exclude="61,62") == 120
+    for choice in ({"exclude": 61}, {"where": "x < -1"}, {"where": "y > 0", "exclude": 61}):
+        with pytest.raises(DataError, match="“ND” in row 62"):
+            rows(**choice)
 
 
 def test_an_odd_cell_in_an_unused_column_does_no_harm(read, size):

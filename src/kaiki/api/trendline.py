@@ -15,6 +15,7 @@ from kaiki.models.weights import Weighting
 from kaiki.results.regression import Questions
 from kaiki.results.trendline import TrendResult
 from kaiki.tables import Table
+from kaiki.tables.combine import gather
 
 if TYPE_CHECKING:
     from kaiki.results.trend_comparison import TrendComparison
@@ -83,10 +84,12 @@ class _Job(NamedTuple):
         return TrendResult(record, self.questions, self.reach)
 
     def compare(self, table: Table) -> "TrendComparison":
-        from kaiki.models.trendlines.ranking import ReadOnce, fit_in_y
+        from kaiki.models.grouping import HeldRows
+        from kaiki.models.trendlines.ranking import fit_in_y
         from kaiki.results.trend_comparison import Rival, TrendComparison
 
-        table = ReadOnce(table, self.columns)
+        # The fits in y need the rows in memory, so every kind may as well share one reading of them.
+        table = HeldRows(table, gather(table, list(dict.fromkeys(self.columns))))
 
         def outcome(place: int) -> Rival | Message:
             if trouble := self.forms[place].intercept_trouble():

@@ -11,7 +11,7 @@ import numpy as np
 from kaiki.errors import DataError, UsageError
 from kaiki.messages import Message
 from kaiki.numeric.lanes import Integers
-from kaiki.tables.table import Batch, Table
+from kaiki.tables.table import Batch, Strays, Table
 from kaiki.tables.view import View
 
 RowNumbers = str | int | Iterable[str | int]
@@ -49,13 +49,16 @@ class Selection(View):
         wanted = [*numbers, *(condition.numbers if condition else ())]
         wanted_labels = [*labels, *(condition.labels if condition else ())]
         rows = unmet = 0
-        for batch in self.table.batches(list(dict.fromkeys(wanted)), list(dict.fromkeys(wanted_labels))):
+        wanted, wanted_labels = list(dict.fromkeys(wanted)), list(dict.fromkeys(wanted_labels))
+        for batch, strays in self.table.lenient_batches(wanted, wanted_labels):
             # A row lies in an excluded run if an odd number of the runs' edges are at or before it.
             keep = np.searchsorted(self.excluded.ravel(), batch.positions(), "right") % 2 == 0
             if condition:
+                _refuse([each for each in strays if each.column in condition.numbers], keep)
                 holds = condition.holds(batch)
                 unmet += int(np.count_nonzero(keep & ~holds))
                 keep &= holds
+            _refuse(strays, keep)
             rows = int(batch.rows[-1]) + 1 if len(keep) else rows
             if keep.any():
                 asked = Batch(batch.rows, _only(batch.numbers, numbers), _only(batch.labels, labels))
@@ -79,6 +82,13 @@ class Selection(View):
 
     def _excluded_count(self) -> int:
         return int(np.diff(self.excluded).sum())
+
+
+def _refuse(strays: Sequence[Strays], keep: Any) -> None:
+    """A cell that is not a number matters only in a row that is kept."""
+    for _, positions, error in strays:
+        if len(kept := positions[keep[positions]]):
+            raise error(kept[0])
 
 
 def _only(columns: dict[str, Any], names: Sequence[str]) -> dict[str, Any]:

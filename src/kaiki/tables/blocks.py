@@ -6,7 +6,7 @@ plain goes to the csv module, just as a small file does.
 
 import re
 import threading
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import count
 from typing import Any, NamedTuple, TypeVar
@@ -66,6 +66,8 @@ class BlockReader:
             if frame is None:
                 return block
             columns = {name: self._raw(name, frame[str(it.position)]) for name, it in self._wanted.items()}
+            if self._has_odd_line(block.text, columns.values()):
+                return block
             text = block.text if keeps_text(block.text) else b""
             return block._replace(text=text, columns=columns, row_count=len(frame))
 
@@ -76,18 +78,20 @@ class BlockReader:
             if not text.isascii() or any(sign in text for sign in b'"(['):
                 return None
             text = _single_spaced(text)
-        elif b'"' in text and f'{self._separator} "'.encode() in text:  # Polars would not see the quote
-            return None
+        elif b'"' in text and b" " in text and f'{self._separator} "'.encode() in text:
+            return None  # Polars would not see a quote after a space
         frame = self._parse(text, self._plan)
         if frame is None:
             if (frame := self._parse(text, _Plan())) is None:
                 return None
             cells = {at: frame[str(at)].drop_nulls().to_list() for at in self._plan.types}
             self._plan = self._planned(cells, self._plan)
-        # A number in every row shows that none is blank or a header.
-        is_proven = any(column.dtype.is_numeric() and not column.has_nulls() for column in frame)
-        may_be_odd = not is_proven or b"#" in text
-        return None if may_be_odd and self._odd_line.search(b"\n" + text) else frame
+        return frame
+
+    def _has_odd_line(self, text: bytes, columns: Iterable[Raw]) -> bool:
+        """The search is slow, and a number in every row shows that none is blank or a header."""
+        is_proven = any(isinstance(raw, Numbers) and not np.isnan(raw.values).any() for raw in columns)
+        return (not is_proven or b"#" in text) and bool(self._odd_line.search(b"\n" + text))
 
     def _planned(self, cells: Mapping[int, Sequence[str]], old: _Plan) -> _Plan:
         """A plan that would have read these cells."""
@@ -109,7 +113,8 @@ class BlockReader:
         could_mix_marks = "." in marks or self._separator == "," or b"." in text
         if "," in marks and could_mix_marks:  # Polars would take either
             plan, marks = _Plan(), set()
-        used = sorted({column.position for column in self._wanted.values()}) or [0]
+        last = self._width - 1
+        used = sorted({last, *(column.position for column in self._wanted.values())})
         is_quoted = b'"' in text
         # Polars notices a long row only when it reads every column, and a short one never.
         must_count = self._separator == " " or (len(used) < self._width and not is_quoted)
@@ -126,9 +131,16 @@ class BlockReader:
             )
         except pl.exceptions.PolarsError:
             return None
-        if must_count and not _is_even(text, self._separator, len(frame), self._width):
+        if must_count and not self._is_even(text, frame[str(last)]):
             return None
         return None if is_quoted and count_byte(text, "\n") != len(frame) else frame
+
+    def _is_even(self, text: bytes, last_column: pl.Series) -> bool:
+        """Whether every line has all its cells. A count is enough, unless a short line could hide a long one."""
+        line = (self._separator * (self._width - 1) + "\n").encode()
+        if last_column.has_nulls():
+            return text.translate(None, bytes(set(range(256)) - set(line))) == line * len(last_column)
+        return count_byte(text, self._separator) == (self._width - 1) * len(last_column)
 
     def _raw(self, name: str, column: pl.Series) -> Raw:
         if column.dtype == pl.String:
@@ -147,12 +159,6 @@ def _odd_line(separator: str, header: Sequence[Row]) -> re.Pattern[bytes]:
     repeats = [rf'{re.escape(row[0])}[ "]*[{gap}\r\n]' for row in header]
     starts = "|".join([comment, blank, *repeats])
     return re.compile(f'\n(?:\ufeff|[ "]*(?:{starts}))'.encode())
-
-
-def _is_even(text: bytes, separator: str, rows: int, width: int) -> bool:
-    """Whether every line has `width` cells. A count alone would let a short line hide a long one."""
-    ends = text.translate(None, bytes(set(range(256)) - {ord(separator), ord("\n")}))
-    return ends == (separator * (width - 1) + "\n").encode() * rows
 
 
 def _single_spaced(text: bytes) -> bytes:

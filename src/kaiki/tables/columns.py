@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import time
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -18,7 +18,7 @@ from kaiki.tables.dates import ORDERS, Evidence, Moment, is_date, passes_midnigh
 from kaiki.tables.labels import factorize, relabel
 from kaiki.tables.options import DEFAULTS, Options
 from kaiki.tables.spelling import decimal_mark
-from kaiki.tables.table import Batch, Kind, Labels, Table
+from kaiki.tables.table import Batch, Kind, Labels, Strays, Table
 from kaiki.tables.time_axis import TimeAxis
 
 
@@ -89,15 +89,25 @@ class ColumnTable(Table):
         return decimal_mark(cell for cell in cells if isinstance(cell, str)) or "."
 
     def batches(self, numbers: Sequence[str], labels: Sequence[str] = ()) -> Iterator[Batch]:
+        for batch, strays in self.lenient_batches(numbers, labels):
+            if strays:
+                raise strays[0].error(strays[0].positions[0])
+            yield batch
+
+    def lenient_batches(
+        self, numbers: Sequence[str], labels: Sequence[str] = ()
+    ) -> Iterator[tuple[Batch, Sequence[Strays]]]:
         axes = {name: self.time_axis(name) for name in numbers}
         plain = [name for name, axis in axes.items() if not axis and name not in labels]
         others = [name for name in dict.fromkeys([*numbers, *labels]) if name not in plain]
         for rows, columns in self.chunks(plain, others):
-            yield Batch(
-                rows,
-                {name: self._numbers(name, columns[name], rows, axis) for name, axis in axes.items()},
-                {name: self._labels(name, columns[name]) for name in labels},
-            )
+            batch, strays = Batch(rows, {}, {name: self._labels(name, columns[name]) for name in labels}), []
+            for name, axis in axes.items():
+                raw = columns[name]
+                batch.numbers[name], odd = self._on_axis(name, raw, axis) if axis else self._read(name, raw)
+                if len(odd) and not self._skips(name, raw, rows, odd):
+                    strays.append(Strays(name, odd, partial(self._error, name, raw, rows)))
+            yield batch, strays
 
     def time_axis(self, name: str) -> TimeAxis | None:
         if name not in self._axes and self.kind(name) == "date":
@@ -114,16 +124,12 @@ class ColumnTable(Table):
             notices.append(Message("tables.invalid_skipped", column=name, count=count, first=first))
         return notices
 
-    def _numbers(self, name: str, raw: Raw, rows: range, axis: TimeAxis | None) -> Numbers:
-        if axis:
-            dates = self._dates(name, raw, rows, axis.order)
-            if dates.dtype.kind != axis.origin.dtype.kind:  # times with no date among dates, or the reverse
-                self._refuse(name, raw, rows, np.flatnonzero(~np.isnat(dates)))
-                return Numbers(np.full(len(rows), np.nan))
-            return axis.numbers(dates)
-        numbers, odd = self._read(name, raw)
-        self._refuse(name, raw.rest if isinstance(raw, Partial) else raw, rows, odd)
-        return numbers
+    def _on_axis(self, name: str, raw: Raw, axis: TimeAxis) -> tuple[Numbers, Any]:
+        dates, odd = self._dates(name, raw, axis.order)
+        if dates.dtype.kind == axis.origin.dtype.kind:
+            return axis.numbers(dates), odd
+        # Times with no date among dates, or the reverse.
+        return Numbers(np.full(len(dates), np.nan)), np.flatnonzero(~np.isnat(dates))
 
     def _read(self, name: str, raw: Raw) -> tuple[Numbers, Any]:
         """The numbers, and the positions of the cells that are neither numbers nor blank."""
@@ -145,13 +151,13 @@ class ColumnTable(Table):
             numbers = blanked(numbers, np.isin(numbers.values, np.array(own, dtype)))
         return numbers, odd
 
-    def _dates(self, name: str, raw: Raw, rows: range, order: str | None) -> NDArray[Any]:
+    def _dates(self, name: str, raw: Raw, order: str | None) -> tuple[NDArray[Any], Any]:
+        """The dates, and the positions of the cells that are neither dates nor blank."""
         if isinstance(raw, np.ndarray) and raw.dtype.kind in "Mm":
-            return np.ma.filled(raw, raw.dtype.type("NaT"))
+            return np.ma.filled(raw, raw.dtype.type("NaT")), ()
         codes, cells = _coded(raw)
         dates, odd = read_dates([*cells, None], self.style(name), order)
-        self._refuse(name, raw, rows, np.flatnonzero(np.isin(codes, odd)))
-        return dates[codes]
+        return dates[codes], np.flatnonzero(np.isin(codes, odd))
 
     def _labels(self, name: str, raw: Raw) -> Labels:
         labels, kind, style = _coded(raw), self.kind(name), self.style(name)
@@ -163,20 +169,23 @@ class ColumnTable(Table):
         label = _labeller(style, kind, order)
         return relabel(labels, label if types == {str} else label.__wrapped__)
 
-    def _refuse(self, name: str, raw: Raw, rows: range, odd: Any) -> None:
-        """Raises for the first of the cells that can't be read, or counts them if they are to be skipped."""
-        if not len(odd):
-            return
-        cell = raw.levels[raw.codes[odd[0]]] if isinstance(raw, Labels) else raw[odd[0]]
-        text, place, kind = cell_text(cell)[:60], self.place(rows[odd[0]]), self.kind(name)
-        has_other_mark = kind == "number" == cell_kind(cell)
-        if has_other_mark and not self.style(name).mark:
-            raise DataError("tables.ambiguous_number", column=name, cell=text, place=place)
-        if not self.options.skip_invalid:
-            key = "tables.other_mark" if has_other_mark else _ODD_CELL.get(kind, "tables.odd_number")
-            raise DataError(key, column=name, cell=text, place=place)
-        first = Message("tables.cell_at", cell=text, place=place)
+    def _skips(self, name: str, raw: Raw, rows: range, odd: Any) -> bool:
+        """Whether the cells that can't be read are to be skipped. If so, they are counted."""
+        cell = _cell_at(raw, odd[0])
+        if not self.options.skip_invalid or self._fault(name, cell) == "tables.ambiguous_number":
+            return False
+        first = Message("tables.cell_at", cell=cell_text(cell)[:60], place=self.place(rows[odd[0]]))
         self._invalid.setdefault(name, {})[rows.start] = len(odd), first
+        return True
+
+    def _error(self, name: str, raw: Raw, rows: range, position: int) -> DataError:
+        cell, place = _cell_at(raw, position), self.place(rows[position])
+        return DataError(self._fault(name, cell), column=name, cell=cell_text(cell)[:60], place=place)
+
+    def _fault(self, name: str, cell: Any) -> str:
+        if self.kind(name) == "number" == cell_kind(cell):
+            return "tables.other_mark" if self.style(name).mark else "tables.ambiguous_number"
+        return _ODD_CELL.get(self.kind(name), "tables.odd_number")
 
     def _orders(self, name: str) -> Evidence:
         """From the first cells if they settle it, and otherwise from all."""
@@ -234,8 +243,8 @@ class ColumnTable(Table):
         is_watched = self.options.time_origin is None and isinstance(self.first_cell(name), str | time)
         firsts: list[Moment] = []
         last = np.array([])
-        for rows, columns in self.chunks((), [name]):
-            dates = self._dates(name, columns[name], rows, order)
+        for _, columns in self.chunks((), [name]):
+            dates = self._dates(name, columns[name], order)[0]
             dates = dates[~np.isnat(dates)]
             if not len(dates) or (firsts and dates.dtype.kind != last.dtype.kind):
                 continue
@@ -297,6 +306,13 @@ def cells_of(raw: Raw, count: int) -> Sequence[Any]:
         return [raw.levels[code] for code in codes[codes >= 0]]
     cells = raw.values if isinstance(raw, Numbers) else raw
     return list(cells[:: len(cells) // count + 1])
+
+
+def _cell_at(raw: Raw, position: int) -> Any:
+    cells = raw.rest if isinstance(raw, Partial) else raw
+    if isinstance(cells, Labels):
+        return cells.levels[cells.codes[position]]
+    return cells.values[position] if isinstance(cells, Numbers) else cells[position]
 
 
 def _coded(raw: Raw) -> Labels:

@@ -15,7 +15,7 @@ from kaiki.tables.grid import GridTable
 from kaiki.tables.memory import from_columns
 from kaiki.tables.options import FILE_OPTIONS, TEXT_OPTIONS, Options
 from kaiki.tables.source import Source, find_sources
-from kaiki.tables.table import Batch, Kind, Table
+from kaiki.tables.table import Batch, Kind, Strays, Table
 
 _WORKBOOK_SIGNS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _SMALL_AMONG_MANY = 1 << 16
@@ -92,9 +92,14 @@ class FilesTable(ColumnTable):
     def chunks(self, numbers: Sequence[str], others: Sequence[str]) -> Iterator[Chunk]:
         return self._joined(lambda table: table.chunks(numbers, others))
 
-    def batches(self, numbers: Sequence[str], labels: Sequence[str] = ()) -> Iterator[Batch]:
+    def lenient_batches(
+        self, numbers: Sequence[str], labels: Sequence[str] = ()
+    ) -> Iterator[tuple[Batch, Sequence[Strays]]]:
+        def read(table: Table) -> Iterator[tuple[Any, ...]]:
+            return ((*batch, strays) for batch, strays in table.lenient_batches(numbers, labels))
+
         self.settle(numbers, labels)
-        return (Batch(*parts) for parts in self._joined(lambda table: table.batches(numbers, labels)))
+        return ((Batch(*parts), strays) for *parts, strays in self._joined(read))
 
     def notices(self) -> list[Message]:
         shared = super().notices()
@@ -121,13 +126,8 @@ class FilesTable(ColumnTable):
             table = open_source(source, self.options, self._small) if index else self.first
             if set(table.names) != set(self.names):
                 names, expected = list(table.names), list(self.names)
-                raise DataError(
-                    "tables.files_differ",
-                    file=source.name,
-                    names=names,
-                    first=self._model_name,
-                    expected=expected,
-                )
+                first, file = self._model_name, source.name
+                raise DataError("tables.files_differ", file=file, names=names, first=first, expected=expected)
             table.follow(self)
             yield table
 

@@ -53,9 +53,9 @@ def of_polars(series: Any) -> Labels:
     codes, used = _of_integers(codes)
     if coded.has_nulls():
         codes, used = codes - 1, used[1:]
-    return Labels(
-        codes, pl.Series(used, dtype=coded.to_physical().dtype).cat.to(coded.dtype).cast(pl.String).to_list()
-    )
+    examples = np.zeros(len(used) + 1, np.int64)  # a row with each level, and one for the blanks
+    examples[codes] = np.arange(len(codes))
+    return Labels(codes, coded.gather(examples[:-1]).cast(pl.String).to_list())
 
 
 def _are_whole(values: NDArray[Any]) -> bool:

@@ -1,7 +1,7 @@
 """What every source of rows looks like to the models: a Table that yields Batches."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
@@ -51,6 +51,16 @@ class Batch(NamedTuple):
         )
 
 
+class Strays(NamedTuple):
+    """The cells of a column in one batch that are neither numbers nor blank."""
+
+    column: str
+    positions: Integers
+    """Within the batch."""
+    error: Callable[[int], Exception]
+    """Names the cell at one of the positions."""
+
+
 class Table(ABC):
     """Named columns that can be read in batches, any number of times."""
 
@@ -73,6 +83,12 @@ class Table(ABC):
 
         Blanks are NaN and infinities are passed on. Text in one of `numbers` raises DataError.
         """
+
+    def lenient_batches(
+        self, numbers: Sequence[str], labels: Sequence[str] = ()
+    ) -> Iterator[tuple[Batch, Sequence[Strays]]]:
+        """For a caller that drops rows: text in `numbers` may come as NaN, and the error is then the caller's."""
+        return ((batch, ()) for batch in self.batches(numbers, labels))
 
     def find(self, column: str | int) -> str:
         """The name that the user means by a name, however loosely typed, or by a 1-based position."""

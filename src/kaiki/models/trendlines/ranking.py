@@ -1,7 +1,6 @@
 """Compares trendlines fairly: each kind by its least-squares fit in y, charged for its coefficients by AICc."""
 
 import math
-from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -10,25 +9,10 @@ from kaiki.models.curves.fit import fit_equation
 from kaiki.models.inference import Regression
 from kaiki.models.trendlines.fit import Trendline
 from kaiki.numeric.lanes import Floats
-from kaiki.tables.combine import gather
-from kaiki.tables.table import Batch, Table
-from kaiki.tables.view import View
+from kaiki.tables.table import Table
 
 # About a point c among the data, and over their span s, so that neither the origin nor the unit of x matters.
 _CENTRED = {"exponential": "m*exp(b*((x - c)/s))", "power": "m*(x/c)^b"}
-
-
-class ReadOnce(View):
-    """The fits in y need the rows in memory, so every kind may as well share one reading of them."""
-
-    def __init__(self, table: Table, numbers: Sequence[str]) -> None:
-        super().__init__(table)
-        self.batch = gather(table, list(dict.fromkeys(numbers)))
-
-    def batches(self, numbers: Sequence[str], labels: Sequence[str] = ()) -> Iterator[Batch]:
-        if labels or not set(numbers) <= set(self.batch.numbers):
-            return super().batches(numbers, labels)
-        return iter([self.batch._replace(numbers={name: self.batch.numbers[name] for name in numbers})])
 
 
 class FitInY(NamedTuple):
