@@ -202,7 +202,10 @@ def test_two_points():
 
 def test_lost_digits_are_owned_up_to():
     x, y = np.linspace(0, 1, 60), np.random.default_rng(0).normal(size=60)
-    assert "few_digits" in codes(kaiki.fit(x, y, degree=30))
+    assert "few_digits" in codes(kaiki.fit(x, y, degree=22))
+    with pytest.raises(kaiki.FitError, match="lower degree"):
+        kaiki.fit(1e6**x, y, degree=20)
+    assert "redundant" in codes(kaiki.fit(np.arange(60) % 4, y, degree=5))
     assert "few_digits" not in codes(kaiki.fit(x, y, degree=15))
 
 

@@ -67,7 +67,8 @@ class Design:
             raise UsageError("linear.no_terms")
         if len(pieces) > MOST_COLUMNS:
             raise UsageError("linear.too_many_columns", count=len(pieces), limit=MOST_COLUMNS)
-        check_degree(max([1, *(len(piece.factors) for piece in pieces)]))
+        self.degree = max([1, *(len(piece.factors) for piece in pieces)])
+        check_degree(self.degree)
 
     def coefficients(self, levels: Sequence[Sequence[Any]] = ()) -> list[Coefficient]:
         """In R's order, given each category's levels. The constant is first, even in a model without one."""

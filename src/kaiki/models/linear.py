@@ -89,6 +89,11 @@ class LinearFit(Regression):
         self.rank = int(np.count_nonzero(self.solution.variances))
         if self.rank == design.intercept and design.pieces:
             raise FitError("linear.constant_x", names=[*design.predictors, *design.categories])
+        if design.degree > 2:
+            # A power that drops out where the digits are running out is not redundant, but beyond the arithmetic.
+            dropped = self.rank < len(self.layout) - self.first
+            if self._trusted_digits() < PRINTED_DIGITS + (2 if dropped and design.degree > 5 else 0):
+                raise FitError("linear.beyond_precision", degree=design.degree)
 
     @property
     def ordinary(self) -> "LinearFit":
@@ -172,8 +177,8 @@ class LinearFit(Regression):
         solution = self.solution
         sizes = np.fmax(abs(solution.coefficients), np.sqrt(self.errors.variances) * self.scaled_scatter)
         counted = (sizes > 0) & (solution.bounds > 0) & (solution.variances > 0)
-        # The bound is a worst case: measured errors are at least ten times smaller.
-        return int(max(1 + np.log10(sizes[counted] / solution.bounds[counted]).min(initial=20), 0))
+        # The bound is a worst case: measured errors are over a thousand times smaller.
+        return int(max(3 + np.log10(sizes[counted] / solution.bounds[counted]).min(initial=20), 0))
 
     def _in_user_units(self, values: Floats) -> Floats:
         values = to_user_units(self.solution.moments, values, self.solution.variances)[self.first :]
@@ -190,12 +195,10 @@ class LinearFit(Regression):
         rows, _ = self.design.rows(batch, None, moments.basis, response=False)
         fitted, _, forms = evaluate(self.errors, rows, errors)
         if np.isnan(fitted).any():
-            for row in np.flatnonzero(np.any([np.isinf(column.values) for column in rows.variables], axis=0))[
-                :1
-            ]:
-                refuse_infinite(
-                    row, batch, None, dict(zip(map(label, self.design.variables), rows.variables))
-                )
+            infinite = np.any([np.isinf(column.values) for column in rows.variables], axis=0)
+            if infinite.any():
+                named = dict(zip(map(label, self.design.variables), rows.variables))
+                refuse_infinite(int(infinite.argmax()), batch, None, named)
         return fitted, np.sqrt(forms) * (self.scaled_scatter * 2.0 ** moments.exponents[-2])
 
     def along(self, x: Floats) -> Batch:

@@ -16,6 +16,8 @@ from kaiki.numeric.solve import solve_groups
 # The first two have coefficients.
 STATUSES = (OK, "redundant", "constant_x", "too_few_rows", "no_rows", "window_not_full", "no_group")
 NOT_FULL, NO_GROUP = 5, 6
+SAFE_DEGREE = 8
+"""Above it, digits may run out, and only a single fit checks for that."""
 
 
 class ManyFits(NamedTuple):

@@ -11,7 +11,7 @@ from kaiki.models.grouping import split
 from kaiki.models.groups import LinearFits
 from kaiki.models.linear import residual_unit
 from kaiki.models.linear_model import LinearModel
-from kaiki.models.many import NO_GROUP, NOT_FULL, ManyFits, read_many
+from kaiki.models.many import NO_GROUP, NOT_FULL, SAFE_DEGREE, ManyFits, read_many
 from kaiki.models.skipped import skipped_notices
 from kaiki.numeric.accumulate import accumulate
 from kaiki.numeric.moments import exponents_for
@@ -31,6 +31,8 @@ def fit_windows(
     if window != EXPANDING and (not isinstance(window, Integral) or int(window) < 1):
         raise UsageError("groups.bad_window", window=str(window))
     design = model.design
+    if design.degree > SAFE_DEGREE:
+        raise UsageError("groups.degree_of_windows", limit=SAFE_DEGREE)
     in_order = gather(table, model.numbers, list(dict.fromkeys([*design.categories, *by])))
     batch, firsts, keyless = in_order, np.zeros(1, np.int64), Tally()
     if by:

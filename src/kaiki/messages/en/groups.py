@@ -4,6 +4,7 @@ MESSAGES = {
     "title_expanding": "Fits of {y} over an expanding window",
     "row": "Last row of the window",
     "abridged": "These are the first and last of {count} rows. --output or --json gives them all.",
+    "intervals_in_json": "The table has no room for the {level} intervals. --json gives them.",
     "trouble": "{keys}: {reason}",
     "rows_skipped": "Skipped {count:row|rows} with a missing value within the groups.",
     "redundant": "A term is constant here or follows from the others, so it has no coefficient.",
@@ -21,4 +22,5 @@ MESSAGES = {
     "short_window": "A window of {window:row|rows} can't determine {needed} coefficients. Make it at least {needed} rows.",
     "not_for_windows": "{option} needs a fit's own rows, and windows keep only their sums. Leave it out, or fit one window's rows alone.",
     "no_pandas": "to_pandas needs pandas, which is not installed. Install it, or use to_polars.",
+    "degree_of_windows": "Windows take polynomials up to degree {limit}. Use a lower degree.",
 }

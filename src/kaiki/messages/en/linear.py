@@ -50,7 +50,7 @@ MESSAGES = {
     "undefined_transform": "{name} is undefined or infinite at row {rows}. Correct those values, or leave the rows out with --where or --exclude.",
     "bad_weight": "The weight {name} is {value} at {place}. Weights must be finite and not negative: correct it, or leave the row out.",
     "bad_sigma": "The standard deviation {name} is {value} at {place}. It must be above 0: correct it, or leave the row out.",
-    "bad_count": "The count {name} is {value} at {place}. Counts must be whole numbers, 0 or more; for others, use weights.",
+    "bad_count": "The count {name} is {value} at {place}. Counts must be whole numbers from 0 to 9 × 10¹⁵; for others, use weights.",
     "bad_new_weight": "{option} must be a finite number above 0.",
     "bad_degree": "The degree must be a whole number from 0 to {limit}, not {degree}. For a shape that needs more, fit a curve.",
     "too_many_columns": "The model has {count} terms, and the limit is {limit}. Use fewer predictors.",
@@ -58,6 +58,7 @@ MESSAGES = {
     "identifier": "“{name}” has a different value in each of the {count} rows, so it is an ID and not a category. Leave it out of the formula.",
     "unseen_level": "“{level}” is not a level of “{name}” that was fitted. Use one of: {levels}.",
     "bad_point": "A point of this model has {count:value|values}. Give it as {example}",
+    "not_a_point": "A point to predict at is blank or not finite. Give a number, a date or a level for each of: {names}.",
     "no_rows_kept": "This needs the rows themselves, and this model holds only their sums. Fit it from the data.",
     "data_changed": "The data has changed since the fit, so its rows can't be used again. Fit it again.",
     "needs_x_and_y": "Give x and y as vectors of numbers, or as column names together with data=.",
@@ -72,4 +73,5 @@ MESSAGES = {
     "poly_needs_degree": "poly takes a column and a whole degree, as in poly(x, 3), at {place}.",
     "unknown_option": "There is no option “{name}”. The options are: {known}.",
     "new_weight_count": "Give one new weight or sigma for all the points or, to predict, one for each point.",
+    "beyond_precision": "On these values of x, the powers up to {degree} can't be told apart well enough, even with 32 digits. Use a lower degree or, if x spans many decades, its logarithm.",
 }

@@ -4,6 +4,7 @@ MESSAGES = {
     "title_expanding": "拡大窓による {y} の回帰",
     "row": "窓の最後の行",
     "abridged": "全 {count} 行のうち、最初と最後だけを示しています。すべての行は --output または --json で得られます。",
+    "intervals_in_json": "{level} 信頼区間は、この表には示していません。--json で得られます。",
     "trouble": "{keys}: {reason}",
     "rows_skipped": "各グループで欠損値のある行を、合わせて {count} 行除きました。",
     "redundant": "値が一定か、ほかの項から計算できる項があり、その係数は求められません。",
@@ -21,4 +22,5 @@ MESSAGES = {
     "short_window": "{window} 行の窓では {needed} 個の係数を決められません。{needed} 行以上にしてください。",
     "not_for_windows": "{option} には各あてはめの元の行が必要ですが、移動窓では和しか保持しません。これを外すか、1 つの窓の行だけであてはめてください。",
     "no_pandas": "to_pandas には pandas が必要です。インストールするか、to_polars を使ってください。",
+    "degree_of_windows": "移動窓で使える多項式は {limit} 次までです。次数を下げてください。",
 }
