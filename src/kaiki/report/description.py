@@ -12,7 +12,7 @@ from kaiki.models.description.rows import Part
 from kaiki.models.description.summary import Column, Pairs
 from kaiki.numeric.lanes import Floats
 from kaiki.report.document import Document, Facts, Grid, Heading, Inline, Notice, Number, Paragraph
-from kaiki.report.steps import ends
+from kaiki.report.working.steps import ends
 
 MOST_GROUPS = 24
 _MOST_MATRIX_COLUMNS, _MOST_GROUPED_COLUMNS = 40, 10

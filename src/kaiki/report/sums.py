@@ -9,9 +9,8 @@ from kaiki.report.document import Document, Equation, Facts, Heading, Math, Numb
 from kaiki.report.figure import Axis, Figure, Panel, Points
 from kaiki.report.linear import linear_equation, linear_summary, linear_title
 from kaiki.report.linear_figures import fit_title, fitted_curve
-from kaiki.report.steps import UNWEIGHTED, step
-from kaiki.report.working_goodness import error_steps, r_squared_steps
-from kaiki.report.working_pair import (
+from kaiki.report.working.goodness import error_steps, r_squared_steps
+from kaiki.report.working.pair import (
     INTERCEPT,
     SLOPE,
     correlation_steps,
@@ -21,6 +20,7 @@ from kaiki.report.working_pair import (
     mean_step,
     raw_sum_steps,
 )
+from kaiki.report.working.steps import UNWEIGHTED, step
 
 _SYMBOLS = {
     "n": "n",

@@ -92,7 +92,7 @@ def _scores(trend: Trendline) -> Facts:
 
 
 def trend_working(trend: Trendline, derivation: bool = False) -> Document:
-    from kaiki.report.working import linear_working
+    from kaiki.report.working.linear import linear_working
 
     title, *steps = linear_working(trend.line, derivation)
     return [title, *_straightening(trend), *steps, *_way_back(trend)]

@@ -72,12 +72,12 @@ class Curve(RegressionResult[CurveFit]):
         return curve_summary(self.record)
 
     def working_document(self) -> Document:
-        from kaiki.report.curve_working import curve_working
+        from kaiki.report.working.curve import curve_working
 
         return curve_working(self.record)
 
     def derivation_document(self) -> Document:
-        from kaiki.report.curve_working import curve_working
+        from kaiki.report.working.curve import curve_working
 
         return curve_working(self.record, derivation=True)
 

@@ -101,7 +101,7 @@ class Statistics(Result):
         return description_summary(self.record)
 
     def working_document(self) -> Document:
-        from kaiki.report.working_description import description_working
+        from kaiki.report.working.description import description_working
 
         return description_working(self.record)
 

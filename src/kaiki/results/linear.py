@@ -198,10 +198,10 @@ class Fit(RegressionResult[LinearFit]):
 
     def working_document(self, derivation: bool = False) -> Document:
         if self.record.adjustment:
-            from kaiki.report.working_adjusted import adjusted_working
+            from kaiki.report.working.adjusted import adjusted_working
 
             return adjusted_working(self.record, self.record.adjustment, derivation)
-        from kaiki.report.working import linear_working
+        from kaiki.report.working.linear import linear_working
 
         return linear_working(self.record, derivation)
 

@@ -105,7 +105,7 @@ class ShapeFit(Result):
         return shape_summary(self.record)
 
     def working_document(self) -> Document:
-        from kaiki.report.working_shape import shape_working
+        from kaiki.report.working.shape import shape_working
 
         return shape_working(self.record)
 

@@ -22,7 +22,7 @@ from kaiki.report.document import (
     matrix,
 )
 from kaiki.report.expression import typeset
-from kaiki.report.steps import step
+from kaiki.report.working.steps import step
 
 _MOST_SHOWN = 8
 

@@ -22,8 +22,8 @@ from kaiki.report.document import (
     abridged,
     series,
 )
-from kaiki.report.steps import Ends, Notation, simplest, worked_table
-from kaiki.report.working_lu import MOST_UNKNOWNS, column, lu_steps, square
+from kaiki.report.working.lu import MOST_UNKNOWNS, column, lu_steps, square
+from kaiki.report.working.steps import Ends, Notation, simplest, worked_table
 
 _MOST_PRODUCTS = 10
 _MOST_TERMS = 8

@@ -15,8 +15,8 @@ from kaiki.numeric.lanes import Floats
 from kaiki.report.document import Document, Equation, Grid, Heading, Inline, Math, Paragraph, matrix
 from kaiki.report.estimates import terms_grid
 from kaiki.report.linear import coefficient_labels, linear_equation
-from kaiki.report.steps import ends
-from kaiki.report.working import linear_working
+from kaiki.report.working.linear import linear_working
+from kaiki.report.working.steps import ends
 
 _LARGEST_MATRIX = 6
 _SANDWICH = r"V = (X^\top W X)^{-1} \, M \, (X^\top W X)^{-1}"

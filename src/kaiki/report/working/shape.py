@@ -24,8 +24,8 @@ from kaiki.report.document import (
     series,
 )
 from kaiki.report.shape import digits_for, equations, form_label, labels
-from kaiki.report.steps import ends, simplest, step
-from kaiki.report.working_lu import column, lu_steps
+from kaiki.report.working.lu import column, lu_steps
+from kaiki.report.working.steps import ends, simplest, step
 
 
 @np.errstate(all="ignore")  # the square of a very large number is shown as infinite

@@ -11,10 +11,9 @@ from kaiki.models.linear import LinearFit
 from kaiki.models.pair_sums import PairSums
 from kaiki.numeric.lanes import Floats
 from kaiki.report.document import Document, Heading, Paragraph
-from kaiki.report.steps import COUNTED, UNWEIGHTED, WEIGHTED, Ends, Notation, ends
-from kaiki.report.working_goodness import goodness_steps
-from kaiki.report.working_normal import NormalEquations
-from kaiki.report.working_pair import (
+from kaiki.report.working.goodness import goodness_steps
+from kaiki.report.working.normal import NormalEquations
+from kaiki.report.working.pair import (
     correlation_steps,
     covariance_steps,
     deviation_steps,
@@ -22,6 +21,7 @@ from kaiki.report.working_pair import (
     line_steps,
     raw_sum_steps,
 )
+from kaiki.report.working.steps import COUNTED, UNWEIGHTED, WEIGHTED, Ends, Notation, ends
 
 _NOTATIONS = {None: UNWEIGHTED, "counts": COUNTED, "weights": WEIGHTED, "sigma": WEIGHTED}
 

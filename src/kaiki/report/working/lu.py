@@ -19,7 +19,7 @@ from kaiki.report.document import (
     matrix,
     series,
 )
-from kaiki.report.steps import outcome, simplest
+from kaiki.report.working.steps import outcome, simplest
 
 MOST_UNKNOWNS = 150
 _MOST_SHOWN = 7

@@ -5,7 +5,7 @@ from fractions import Fraction
 from kaiki.messages import Message
 from kaiki.models.pair_sums import PairSums, root
 from kaiki.report.document import Document, Equation, Heading, Math, Number, Paragraph
-from kaiki.report.steps import Ends, Notation, difference, outcome, step, worked_table
+from kaiki.report.working.steps import Ends, Notation, difference, outcome, step, worked_table
 
 SLOPE, INTERCEPT = Message("working.slope"), Message("working.intercept")
 _RAW_DIGITS = 12  # raw sums cancel, so a reader who checks them needs more digits

@@ -10,7 +10,14 @@ from kaiki.models.description.summary import Summary, between, quartile_places
 from kaiki.models.pair_sums import root
 from kaiki.report.description import within
 from kaiki.report.document import Document, Equation, Grid, Heading, Math, Number, Paragraph, series
-from kaiki.report.steps import (
+from kaiki.report.working.pair import (
+    correlation_steps,
+    covariance_steps,
+    deviation_steps,
+    mean_step,
+    variance_step,
+)
+from kaiki.report.working.steps import (
     COUNTED,
     UNWEIGHTED,
     Ends,
@@ -20,13 +27,6 @@ from kaiki.report.steps import (
     exact,
     step,
     worked_table,
-)
-from kaiki.report.working_pair import (
-    correlation_steps,
-    covariance_steps,
-    deviation_steps,
-    mean_step,
-    variance_step,
 )
 
 _MOST_COLUMNS, _MOST_PAIRS = 12, 6

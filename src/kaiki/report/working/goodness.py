@@ -7,8 +7,8 @@ from kaiki.models.linear import LinearFit
 from kaiki.models.pair_sums import PairSums
 from kaiki.report.document import Document, Grid, Heading, Math, Paragraph
 from kaiki.report.linear import anova_grid
-from kaiki.report.steps import Ends, Notation, difference, step, worked_table
-from kaiki.report.working_pair import INTERCEPT, SLOPE
+from kaiki.report.working.pair import INTERCEPT, SLOPE
+from kaiki.report.working.steps import Ends, Notation, difference, step, worked_table
 
 
 def goodness_steps(fit: LinearFit, rows: Ends, notation: Notation) -> Document:
