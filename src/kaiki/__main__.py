@@ -14,9 +14,25 @@ def run() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     sys.modules["scipy.linalg.cython_blas"] = None  # type: ignore[assignment]
 
-    from kaiki.cli import main
+    sys.stdout = sys.stdout or open(os.devnull, "w")  # noqa: SIM115 (None if it was closed)
+    try:
+        from kaiki.cli import main
 
-    main()
+        main()
+    except KeyboardInterrupt:  # while libraries were loading
+        sys.exit(130)
+    except OSError as error:  # while help was being printed
+        sys.exit(str(error))
+    finally:
+        _drop_unwritten()
+
+
+def _drop_unwritten() -> None:
+    """Output that a full disk refused has been reported. Python would try it again at exit, and complain."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 if __name__ == "__main__":

@@ -3,9 +3,7 @@
 Every function takes `points`: an n×2 or n×3 array, a list of points, a frame, a dict of columns, or a path.
 """
 
-import math
 from collections.abc import Sequence
-from numbers import Real
 from typing import Any, TypedDict, Unpack
 
 import numpy as np
@@ -19,6 +17,7 @@ from kaiki.models.geometry.shapes import NAMES, SHAPES, noun
 from kaiki.models.geometry.source import Source
 from kaiki.models.grouping import key_columns
 from kaiki.models.inference import checked_level
+from kaiki.numeric.numbers import finite
 from kaiki.results.shape import ShapeFit
 from kaiki.results.shape_table import ShapeTable
 from kaiki.tables import Table, from_columns, read_table
@@ -117,11 +116,14 @@ def _fit(
     level: float = 0.95,
     where: str | None = None,
     exclude: Any = None,
+    **unknown: Any,
 ) -> Fitted:
+    for name in unknown:
+        raise UsageError("linear.unknown_option", name=name, known=list(Options.__annotations__))
     for option, value, choices in (("shape", shape, NAMES), ("method", method, METHODS)):
         if not isinstance(value, str) or value not in choices:
             raise UsageError("common.bad_choice", option=option, value=str(value), choices=choices)
-    if threshold is not None and not (isinstance(threshold, Real) and 0 < threshold < math.inf):
+    if threshold is not None and not finite(threshold) > 0:
         raise UsageError("shapes.bad_threshold", value=str(threshold))
     table = _table(points)
     if isinstance(by, list | tuple) and len(by) == table.row_count:

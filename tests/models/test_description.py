@@ -180,7 +180,7 @@ def test_a_value_on_an_edge_falls_in_the_class_above():
         ([1, np.inf], {}, "infinite at row 2"),
         ({"x": [1, np.nan], "y": [1, 2], "f": [1, -1]}, {"counts": "f"}, "count f is -1"),
         ([1, 2], {"counts": [0, 0]}, "no values"),
-        ([1, 2], {"counts": [1e300, 1]}, "add up"),
+        ([1, 2], {"counts": [8e15, 8e15]}, "add up"),
         ({"c": ["0-10", "10-20", "20以上"], "f": [1, 2, 3]}, {"counts": "f"}, "open end"),
         ({"c": ["0-10", "10-20"], "f": [1, 2]}, {"counts": "f", "class_width": 5}, "already"),
         ([1, 2], {"class_width": 0}, "above 0"),

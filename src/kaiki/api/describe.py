@@ -1,7 +1,6 @@
 """kaiki.describe."""
 
 import math
-from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -12,6 +11,7 @@ from kaiki.models.description.reading import describe_table
 from kaiki.models.description.record import Request
 from kaiki.models.description.summary import QUARTILES
 from kaiki.models.grouping import key_columns
+from kaiki.numeric.numbers import finite
 from kaiki.results.description import Statistics
 
 
@@ -45,7 +45,7 @@ def describe(
         (class_width, 0, "describe.bad_width"),
         (class_start, -math.inf, "describe.bad_start"),
     ):
-        if value is not None and not (isinstance(value, Real) and least < float(value) < math.inf):
+        if value is not None and not finite(value) > least:
             raise UsageError(key, value=str(value))
     table, roles = read_data(data, {"counts": counts, "by": by})
     keys = key_columns(table, roles["by"]) if "by" in roles else []

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from kaiki.errors import KaikiError, UsageError
 from kaiki.models.weights import UNWEIGHTED, Weighting
+from kaiki.numeric.numbers import finite
 from kaiki.tables import Table, from_columns, from_vectors, read_table
 from kaiki.tables.choose import choose_xy
 from kaiki.tables.combine import Joined
@@ -115,4 +116,4 @@ def _is_vector(role: str, value: Any) -> bool:
 
 def _constant(value: Any) -> Any:
     """Without a table there are no positions, so a whole number is a constant too."""
-    return float(value) if isinstance(value, Real) else value
+    return finite(value) if isinstance(value, Real) else value

@@ -5,7 +5,7 @@ from typing import Any
 
 from kaiki.errors import DataError
 from kaiki.models.saving import opened
-from kaiki.render.formats import FilePath
+from kaiki.render.formats import FilePath, checked_path
 from kaiki.results.regression import RegressionResult
 
 # Each kind of file, with the module of `results` and the class there that decodes it.
@@ -19,7 +19,7 @@ _KINDS = {
 
 def load(path: FilePath) -> RegressionResult[Any]:
     """A model that `.save` or `--save` wrote. It predicts and inverts, with intervals, exactly as the fit did."""
-    with opened(path) as saved:
+    with opened(checked_path(path)) as saved:
         kind = saved.get("kind", str)
         if kind not in _KINDS:
             raise DataError("saving.unknown_kind", path=str(path), kind=kind)

@@ -1,8 +1,7 @@
 """Turns the options for errors, outliers and errors in x into the passes that follow the ordinary fit."""
 
-import math
 from collections.abc import Callable, Mapping, Sequence
-from numbers import Integral, Real
+from numbers import Integral
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from kaiki.errors import UsageError
@@ -13,6 +12,7 @@ from kaiki.models.linear_model import LinearModel
 from kaiki.models.passes import Complete
 from kaiki.models.sandwich import autocorrelated, clustered, unequal_variances
 from kaiki.models.weights import column_or_expression
+from kaiki.numeric.numbers import finite
 from kaiki.tables import Table
 
 if TYPE_CHECKING:
@@ -91,6 +91,6 @@ def _york(model: LinearModel, table: Table, sigma_x: Any) -> Method:
 
 
 def _deming(ratio: Any) -> Method:
-    if not (isinstance(ratio, Real) and 0 < float(ratio) < math.inf):
+    if not finite(ratio) > 0:
         raise UsageError("linear.bad_new_weight", option="--deming")
     return Method(lambda fit: fit_deming(fit, float(ratio)))

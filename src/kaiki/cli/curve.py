@@ -3,6 +3,7 @@
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
 import kaiki
 from kaiki.cli.options import (
@@ -12,7 +13,6 @@ from kaiki.cli.options import (
     question_options,
     repeated,
     row_options,
-    save_model,
     save_option,
     weight_options,
 )
@@ -39,13 +39,7 @@ from kaiki.errors import UsageError
 @output_options
 @reading_options
 def command(
-    file: str | None,
-    model: str | None,
-    listing: bool,
-    save: str | None,
-    reading: Reading,
-    outputs: Outputs,
-    **options: Any,
+    file: str | None, model: str | None, listing: bool, reading: Reading, outputs: Outputs, **options: Any
 ) -> None:
     """Fit any curve from its equation, with no starting values.
 
@@ -54,18 +48,20 @@ def command(
     as "y = -a*x^b".
     """
     if listing:
-        _list(file or save or any(value for name, value in options.items() if name != "level"), outputs)
+        _list(outputs)
     elif file is None or model is None:
         raise UsageError("curves.needs_file_and_model")
     else:
-        result = kaiki.fit_curve(model, data=reading.open(file), **options)
-        save_model(result, save)
-        emit(result, outputs)
+        emit(kaiki.fit_curve(model, data=reading.open(file), **options), outputs)
 
 
-def _list(more: Any, outputs: Outputs) -> None:
+def _list(outputs: Outputs) -> None:
     from kaiki.results.curve import Catalogue
 
-    if more:
+    context = click.get_current_context()
+    given = {
+        name for name in context.params if context.get_parameter_source(name) is not ParameterSource.DEFAULT
+    }
+    if outputs.save or given - {"listing", "lang", *Outputs._fields}:
         raise UsageError("curves.list_alone")
     emit(Catalogue(), outputs)

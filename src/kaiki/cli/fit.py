@@ -12,7 +12,6 @@ from kaiki.cli.options import (
     question_options,
     repeated,
     row_options,
-    save_model,
     save_option,
     together,
     weight_options,
@@ -30,7 +29,7 @@ _method_options = together(
     click.option("--robust", is_flag=True, help="Resist outliers, by Huber's weights."),
     click.option("--bisquare", is_flag=True, help="Resist outliers, by Tukey's bisquare weights."),
     click.option("--sigma-x", metavar="COL", help="Known standard deviations of x: York's line."),
-    click.option("--deming", type=float, metavar="RATIO", help="Deming's line: y's error variance ÷ x's."),
+    click.option("--deming", type=float, metavar="RATIO", help="Deming's line: y's error variance over x's."),
 )
 _analysis_options = together(
     click.option("--anova", metavar="KIND", help="Test each term: sequential or type2."),
@@ -60,7 +59,7 @@ _analysis_options = together(
 @question_options
 @_analysis_options
 @by_option
-@click.option("--window", metavar="N", help="A fit for each row, over the last N rows; or “expanding”.")
+@click.option("--window", metavar="N", help='A fit for each row, over the last N rows; or "expanding".')
 @click.option("--scheduler", metavar="ADDRESS", help="Sum the files on a Dask cluster.")
 @row_options
 @save_option
@@ -76,7 +75,6 @@ def command(
     bisquare: bool,
     by: list[str] | None,
     window: str | None,
-    save: str | None,
     reading: Reading,
     outputs: Outputs,
     **options: Any,
@@ -97,13 +95,9 @@ def command(
                 raise UsageError("common.conflict", first="FORMULA", second=option)
         job = formula_job(formula + " - 1" * no_intercept, table, options, by)
     if window is None and by is None:
-        result = job.run(job.table)
-        save_model(result, save)
-        return emit(result, outputs)
-    if save is not None:
-        raise UsageError("saving.many_fits")
+        return emit(job.run(job.table), outputs)
     from kaiki.api.groups import grouped, rolling
 
     if window is None:
         return emit(grouped(job), outputs)
-    return emit(rolling(job, int(window) if window.isdecimal() else window), outputs)
+    return emit(rolling(job, int(window) if window.isdecimal() and len(window) < 19 else window), outputs)

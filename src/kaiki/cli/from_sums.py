@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 import kaiki
-from kaiki.cli.options import kaiki_command, level_option, repeated, save_model, save_option
+from kaiki.cli.options import kaiki_command, level_option, repeated, save_option
 from kaiki.cli.output import Outputs, emit, output_options
 
 
@@ -28,8 +28,6 @@ from kaiki.cli.output import Outputs, emit, output_options
 @repeated("--invert", metavar="Y", help="Find the x that gives this y.")
 @save_option
 @output_options
-def command(save: str | None, outputs: Outputs, **options: Any) -> None:
+def command(outputs: Outputs, **options: Any) -> None:
     """Fit a line from n, means and sums alone."""
-    result = kaiki.fit_sums(**options)
-    save_model(result, save)
-    emit(result, outputs)
+    emit(kaiki.fit_sums(**options), outputs)

@@ -22,13 +22,14 @@ def kaiki_command(name: str) -> Callable[[Command], click.Command]:
             with speaking(lang):
                 try:
                     function(**arguments)
+                    click.echo(nl=False)  # flushes, so that a full disk is reported here
                 except KaikiError as error:
                     _stop(error.message, 2 if isinstance(error, UsageError) else 1)
                 except MemoryError:
                     _stop(Message("common.out_of_memory"), 1)
                 except BrokenPipeError:
                     raise  # click ends quietly
-                except OSError as error:
+                except (OSError, UnicodeError) as error:
                     _stop(Message("common.system_error", reason=str(error)), 1)
                 except KeyboardInterrupt:
                     _stop(Message("common.interrupted"), 130)
@@ -97,11 +98,3 @@ question_options = together(
     new_point_options,
 )
 save_option = click.option("--save", metavar="MODEL.json", help="Save the model, for `kaiki predict`.")
-
-
-def save_model(result: Any, path: str | None) -> None:
-    if path is None:
-        return
-    if not hasattr(result, "save"):
-        raise UsageError("saving.many_fits")
-    result.save(path)

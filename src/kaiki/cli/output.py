@@ -2,10 +2,11 @@
 
 import codecs
 import functools
+import os
 import sys
 import unicodedata
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 import click
 
@@ -16,12 +17,28 @@ from kaiki.tables.output import check_target, write_rows
 if TYPE_CHECKING:
     from kaiki.results.base import Result
 
+STANDARD_INPUT = "/dev/stdin"
+"""With `kaiki fit - < data.csv`, it is data.csv."""
+
 # For consoles, such as CP932 and ASCII ones, that lack these signs.
 _SPELLINGS = {
     **dict(zip("⎡⎢⎣⎤⎥⎦⋮⋱−–×·÷≈∼“”ᵀ∂‖", '[[[]]]:.--**/~~""\'d|')),
     **{sign: f"^{power}" for power, sign in enumerate("⁰¹²³⁴⁵⁶⁷⁸⁹")},
-    "\u0304": "bar", "\u0302": "hat", "Σ": "sum ", "√": "sqrt", "⋯": "...", "β": "beta", "χ": "chi",
-    "±": "+/-", "≤": "<=", "≥": ">=", "≠": "!=", "→": "->", "⇒": "=>", "⁻": "^-", "σ": "sigma",
+    "\u0304": "bar",
+    "\u0302": "hat",
+    "Σ": "sum ",
+    "√": "sqrt",
+    "⋯": "...",
+    "β": "beta",
+    "χ": "chi",
+    "±": "+/-",
+    "≤": "<=",
+    "≥": ">=",
+    "≠": "!=",
+    "→": "->",
+    "⇒": "=>",
+    "⁻": "^-",
+    "σ": "sigma",
 }
 
 
@@ -33,6 +50,11 @@ class Outputs(NamedTuple):
     plot_kind: str | None = None
     report: str | None = None
     output: str | None = None
+    save: str | None = None
+    """Only where the command has `save_option`."""
+
+    def paths(self) -> list[str]:
+        return [path for path in (self.plot, self.report, self.output, self.save) if path is not None]
 
 
 _OPTIONS = (
@@ -53,7 +75,7 @@ def output_options(command: Callable[..., None]) -> Callable[..., None]:
 
     @functools.wraps(command)
     def checked(**arguments: Any) -> None:
-        outputs = Outputs(*(arguments.pop(name) for name in Outputs._fields))
+        outputs = Outputs(*(arguments.pop(name, None) for name in Outputs._fields))
         _check(outputs)
         command(outputs=outputs, **arguments)
 
@@ -67,14 +89,19 @@ def emit(result: "Result", outputs: Outputs) -> None:
     shown = _json(result) if outputs.json else result.summary()
     if outputs.explain or (outputs.derivation and not outputs.report):
         shown += "\n\n" + result.explain(derivation=outputs.derivation)
-    for path in filter(None, (outputs.plot, outputs.report, outputs.output)):
+    for path in outputs.paths():
         check_target(path, result.input_paths())
+    if outputs.save is not None and not hasattr(result, "save"):
+        raise UsageError("saving.many_fits")
+    rows = result.output_rows() if outputs.output else ()  # a refusal comes before any file is written
     if outputs.plot:
         result.plot(outputs.plot, kind=outputs.plot_kind)
     if outputs.report:
         result.report(outputs.report, derivation=outputs.derivation)
     if outputs.output:
-        write_rows(outputs.output, result.output_rows(), result.input_paths())
+        write_rows(outputs.output, rows, result.input_paths())
+    if outputs.save is not None:
+        cast(Any, result).save(outputs.save)
     show(shown)
 
 
@@ -91,7 +118,10 @@ def _check(outputs: Outputs) -> None:
     for path, suffixes in ((outputs.plot, PICTURES), (outputs.report, REPORTS), (outputs.output, TABLES)):
         if path is not None:
             suffix_of(path, suffixes)
-            check_target(path)
+    for path in outputs.paths():
+        check_target(path, [STANDARD_INPUT])
+    if len(set(map(os.path.realpath, outputs.paths()))) < len(outputs.paths()):
+        raise UsageError("display.same_file", path=outputs.save)
 
 
 def _json(result: "Result") -> str:

@@ -9,6 +9,7 @@ import click
 from kaiki.api.inputs import chosen_rows
 from kaiki.api.load import load
 from kaiki.cli.options import kaiki_command, new_point_options, row_options
+from kaiki.cli.output import STANDARD_INPUT
 from kaiki.cli.reading import Reading, reading_options
 from kaiki.errors import UsageError
 from kaiki.messages import Message, default_language
@@ -51,8 +52,8 @@ def command(
         if invert is None
         else Inversions(record, table, invert, replicates, **options)
     )
-    if output:
-        write_rows(output, predictions, [model, *table.paths])
+    if output is not None:
+        write_rows(output, predictions, [model, *table.paths, STANDARD_INPUT])
     elif not as_json:
         write_csv(sys.stdout.buffer, iter(predictions), mark=False)
     if as_json:

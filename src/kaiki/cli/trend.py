@@ -12,7 +12,6 @@ from kaiki.cli.options import (
     question_options,
     repeated,
     row_options,
-    save_model,
     save_option,
     weight_options,
 )
@@ -39,7 +38,7 @@ from kaiki.models.trendlines.design import KINDS
 @save_option
 @output_options
 @reading_options
-def command(file: str, save: str | None, reading: Reading, outputs: Outputs, **options: Any) -> None:
+def command(file: str, reading: Reading, outputs: Outputs, **options: Any) -> None:
     """Fit one of Excel's trendlines, or compare them all.
 
     Exponential and power trendlines are fitted on logarithms, as in Excel. The comparison ranks each kind by
@@ -48,8 +47,6 @@ def command(file: str, save: str | None, reading: Reading, outputs: Outputs, **o
     for option in ("forward", "backward"):
         if options[option] and not (outputs.plot or outputs.report):
             raise UsageError("common.needs", option=f"--{option}", other="--plot")
-    if save is not None and options["kind"] is None:
+    if outputs.save is not None and options["kind"] is None:
         raise UsageError("common.needs", option="--save", other="--kind")
-    result = fit_trendline(data=reading.open(file), **options)
-    save_model(result, save)
-    emit(result, outputs)
+    emit(fit_trendline(data=reading.open(file), **options), outputs)

@@ -3,7 +3,6 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
-from numbers import Real
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -13,8 +12,9 @@ from kaiki.messages import Message
 from kaiki.models.weights import Weighting
 from kaiki.numeric.distributions import f_p_value, t_critical, t_p_value
 from kaiki.numeric.lanes import Floats
-from kaiki.numeric.numbers import Numbers
+from kaiki.numeric.numbers import Numbers, finite
 from kaiki.tables.combine import gather
+from kaiki.tables.options import SECONDS_IN
 from kaiki.tables.table import Batch, Table
 
 if TYPE_CHECKING:
@@ -87,7 +87,7 @@ def ratio(top: float, bottom: float) -> float:
 
 
 def checked_level(level: Any) -> float:
-    if not (type(level) is float or isinstance(level, Real)) or not 0 < float(level) < 1:
+    if not 0 < finite(level) < 1:
         raise UsageError("common.bad_level", level=str(level))
     return float(level)
 
@@ -190,6 +190,18 @@ class Regression(ABC):
             codes, levels = batch.labels[name]
             point[name] = None if codes[row] < 0 else levels[codes[row]]
         return point
+
+    def estimated_date(self, x: float) -> str | None:
+        """A place on the one time axis, to the coarsest round unit that is fine beside the data's span."""
+        if not math.isfinite(x):
+            return None
+        ((name, axis),) = self.axes.items()
+        low, high = self.ranges.get(name, (0.0, 0.0))
+        unit = SECONDS_IN[axis.unit]
+        step = (
+            next((each for each in (86_400, 60, 1, 1e-3) if 200 * each <= (high - low) * unit), 1e-6) / unit
+        )
+        return axis.text(float(np.round(x / step)) * step if abs(x) < 2.0**53 * step else x)
 
     def outside(self, batch: Batch) -> np.ndarray:
         """Which rows are extrapolations."""

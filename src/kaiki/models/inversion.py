@@ -147,7 +147,7 @@ def _span(model: Regression) -> tuple[float, float]:
 def _search_grid(model: Regression) -> Floats:
     """Even across the data, ever wider beyond it, and close to 0, where a domain often ends."""
     low, high = _span(model)
-    with np.errstate(over="ignore"):
+    with np.errstate(all="ignore"):
         beyond = (high - low) * np.exp2(np.arange(-40, 200) / 4)
         near_zero = max(-low, high) * np.exp2(np.arange(-100.0, 0))
         parts = [

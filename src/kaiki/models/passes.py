@@ -69,10 +69,11 @@ def inverse(solution: Solution) -> Floats:
     return -symmetric(solution.swept[:, :-1, :-1])
 
 
+@np.errstate(all="ignore")
 def scaled_inverse(solution: Solution, scatter: float) -> Floats:
     """The covariance of the coefficients, if an observation of weight 1 has this standard deviation."""
-    factor = (scatter / residual_unit(solution.moments)) ** 2
-    return np.array(multiply(tuple(inverse(solution)), (factor, 0.0)))
+    scale = scatter / residual_unit(solution.moments)
+    return np.array(multiply(tuple(inverse(solution)), (scale * scale, 0.0)))
 
 
 class Complete(View):

@@ -27,7 +27,7 @@ class Weighting(NamedTuple):
         if not chosen:
             return UNWEIGHTED
         if len(chosen) > 1:
-            raise UsageError("common.conflict", first=chosen[0][0], second=chosen[1][0])
+            raise UsageError("common.conflict", first=f"--{chosen[0][0]}", second=f"--{chosen[1][0]}")
         kind, value = chosen[0]
         return cls(kind, column_or_expression(value, table, aliases))  # type: ignore[arg-type]
 
@@ -48,7 +48,7 @@ class Weighting(NamedTuple):
         weights = self._as_weights(given)
         fine = (weights >= 0) & (weights < np.inf)
         if self.kind == "counts":
-            fine &= weights == np.rint(weights)
+            fine &= (weights == np.rint(weights)) & (weights <= _GREATEST_COUNT)
         if not fine.all():
             for column in batch.numbers.values():
                 fine |= np.isnan(column.values)  # the row is skipped anyway
@@ -60,9 +60,12 @@ class Weighting(NamedTuple):
 
     def at(self, values: Mapping[str, Any], new_weight: float | None, new_sigma: float | None) -> Any:
         """The weight of new points, from the user or from the expression. NaN where neither gives one."""
-        for option, value, kind in (("new_weight", new_weight, "weights"), ("new_sigma", new_sigma, "sigma")):
+        for option, value, kind in (
+            ("--new-weight", new_weight, "weights"),
+            ("--new-sigma", new_sigma, "sigma"),
+        ):
             if value is not None and self.kind != kind:
-                raise UsageError("common.needs", option=option, other=kind)
+                raise UsageError("common.needs", option=option, other=f"--{kind}")
             if value is not None and not _is_positive(np.asarray(value)):
                 raise UsageError("linear.bad_new_weight", option=option)
         if self.tree is None or self.kind == "counts":
@@ -86,6 +89,7 @@ class Weighting(NamedTuple):
 
 
 UNWEIGHTED = Weighting()
+_GREATEST_COUNT = 2.0**53
 _BAD = {"weights": "linear.bad_weight", "sigma": "linear.bad_sigma", "counts": "linear.bad_count"}
 
 

@@ -1,5 +1,7 @@
 """A column of numbers as it came: never copied, and with what float64 alone would lose."""
 
+import math
+from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -54,6 +56,15 @@ class Numbers(NamedTuple):
         return Numbers(
             self.values[rows], None if self.low is None else self.low[rows], self.typed, self.precision
         )
+
+
+def finite(value: object) -> float:
+    """An argument as a float, or NaN, which fails every comparison, if it is not a finite number."""
+    try:
+        number = float(value) if type(value) is float or isinstance(value, Real) else math.nan
+    except OverflowError:
+        return math.nan
+    return number if math.isfinite(number) else math.nan
 
 
 _ROUNDING = {code: float(np.finfo(code).eps) / 2 for code in "efdg"}

@@ -14,8 +14,14 @@ REPORTS = (".html", ".md", ".tex", ".xlsx")
 TABLES = (".csv", ".parquet")
 
 
+def checked_path(path: object) -> FilePath:
+    if not isinstance(path, str | PathLike):
+        raise UsageError("display.bad_path", value=repr(path))
+    return path
+
+
 def suffix_of(path: FilePath, allowed: Sequence[str]) -> str:
-    suffix = Path(path).suffix.lower()
+    suffix = Path(checked_path(path)).suffix.lower()
     if suffix not in allowed:
         raise UsageError("display.bad_suffix", path=str(path), suffixes=list(allowed))
     return suffix

@@ -38,6 +38,12 @@ _COLOURS = {
 }
 _MOST_VECTOR_MARKS = 500  # more are drawn as pixels, to keep SVG and PDF files small
 _MOST_LABELLED_CELLS = 12
+_MOST_NAMED = 60  # of a matrix's rows: more could not be read
+# The fonts that Linux, macOS and Windows have for Chinese, Korean, Thai and Indic scripts.
+_OTHER_SCRIPTS = (
+    *("Noto Sans CJK JP", "Noto Sans Thai", "Noto Sans Devanagari", "Arial Unicode MS"),
+    *("Microsoft YaHei", "Malgun Gothic", "Leelawadee UI", "Nirmala UI"),
+)
 
 
 @cache
@@ -46,7 +52,8 @@ def fonts() -> list[str]:
     package = find_spec("matplotlib_fontja")
     assert package and package.origin
     font_manager.fontManager.addfont(Path(package.origin).parent / "fonts" / "ipaexg.ttf")
-    return ["DejaVu Sans", "IPAexGothic"]
+    installed = {font.name for font in font_manager.fontManager.ttflist}
+    return ["DejaVu Sans", "IPAexGothic", *(name for name in _OTHER_SCRIPTS if name in installed)]
 
 
 def literal() -> dict[str, Any]:
@@ -174,12 +181,11 @@ def _matrix(ax: Any, matrix: Matrix, lang: str) -> None:
     count = len(matrix.names)
     image = ax.imshow(matrix.values, cmap="RdBu_r", vmin=-1, vmax=1, interpolation="none")
     ax.figure.colorbar(image, ax=ax, shrink=0.8)
-    names = [text.inline(name, lang) for name in matrix.names]
-    size = min(10, 250 / count)
-    ax.set_xticks(
-        range(count), names, rotation=35, ha="right", rotation_mode="anchor", size=size, **literal()
-    )
-    ax.set_yticks(range(count), names, size=size, **literal())
+    named = range(0, count, -(-count // _MOST_NAMED))
+    names = [text.inline(matrix.names[place], lang) for place in named]
+    size = min(10, 250 / len(named))
+    ax.set_xticks(named, names, rotation=35, ha="right", rotation_mode="anchor", size=size, **literal())
+    ax.set_yticks(named, names, size=size, **literal())
     ax.grid(False)
     if count <= _MOST_LABELLED_CELLS:
         for (row, column), value in np.ndenumerate(matrix.values):

@@ -2,6 +2,7 @@
 
 import io
 import threading
+import warnings
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import Any
@@ -34,7 +35,9 @@ class Picture(matplotlib.figure.Figure):
 
 def draw(figure: Figure, lang: str, ax: Any = None) -> Picture:
     """Into a new figure, or into the given Axes, which take the panels in order."""
-    targets = _new_axes(figure.panels) if ax is None else np.ravel(ax)
+    targets = _new_axes(figure.panels) if ax is None else np.ravel(np.array(ax, object))
+    if not len(targets):
+        raise UsageError("display.needs_2d_axes")
     for panel, target in zip(figure.panels, targets):
         if (len(panel.axes) == 3) != (getattr(target, "name", None) == "3d") or not hasattr(
             target, "scatter"
@@ -47,7 +50,9 @@ def draw(figure: Figure, lang: str, ax: Any = None) -> Picture:
 def encode(picture: matplotlib.figure.Figure, kind: str, dpi: int = 150) -> bytes:
     """The contents of a "png", "svg" or "pdf" file."""
     file = io.BytesIO()
-    with _drawing, np.errstate(all="ignore"):
+    with _drawing, np.errstate(all="ignore"), warnings.catch_warnings():
+        # A letter that no font has shows as a box, which says enough.
+        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
         picture.savefig(file, format=kind, dpi=dpi, metadata=_TIMELESS.get(kind))
     return file.getvalue()
 
@@ -95,7 +100,7 @@ def _draw_panel(ax: Any, panel: Panel, lang: str) -> None:
         _label_axis(getattr(ax, f"{name}axis"), axis, lang)
     if len(panel.axes) == 3:
         ax.set_box_aspect(None, zoom=0.92)  # leaves room for the labels
-    if panel.equal and ax.dataLim.width:
+    if panel.equal and ax.dataLim.width and 0 < panel.stretch < np.inf:
         ax.set_aspect("equal" if len(panel.axes) == 3 else panel.stretch, adjustable="datalim")
     _head(ax, text.inline(panel.title, lang), legend)
 

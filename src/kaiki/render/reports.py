@@ -23,7 +23,7 @@ def write_report(
     path: FilePath, document: Document, lang: str, inputs: Sequence[FilePath], own_sheets: SheetWriter
 ) -> None:
     """Markdown and LaTeX keep their pictures beside them, as NAME-figure-1.png or .pdf and so on."""
-    path, suffix = Path(path), suffix_of(path, REPORTS)
+    suffix, path = suffix_of(path, REPORTS), Path(path)
     files: dict[Path, bytes] = {}
 
     def store(figure: Figure) -> str:

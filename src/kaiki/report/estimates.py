@@ -91,7 +91,7 @@ def inversions_section(fit: Regression, inversions: Sequence["Inversion"]) -> Do
     def place(x: float) -> Inline:
         if math.isinf(x):
             return "∞" if x > 0 else "−∞"
-        return fit.axes[name].text(x) if name in fit.axes and x == x else x
+        return (fit.axes and fit.estimated_date(x)) or x
 
     header: list[Inline] = [fit.response, Message("calibration.replicates"), name]
     header += [Message("linear.lower", level=percent), Message("linear.upper", level=percent), ""]

@@ -4,6 +4,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from kaiki.errors import UsageError
 from kaiki.messages import LANGUAGES, Message, default_language
 from kaiki.render import text
@@ -56,6 +58,7 @@ class Result(ABC):
         """The working, together with why its formulas hold."""
         raise UsageError("display.no_derivation")
 
+    @np.errstate(all="ignore")
     def report_document(self, derivation: bool = False) -> Document:
         """The summary, every picture and the working."""
         figures: Document = [draw() for draw in self.figures().values()]
@@ -121,11 +124,12 @@ class Result(ABC):
     def _working(self, derivation: bool) -> Document:
         return self.derivation_document() if derivation else self.working_document()
 
+    @np.errstate(all="ignore")
     def _figure(self, kind: str | None) -> "Figure":
         figures = self.figures()
         if not figures:
             raise UsageError("display.no_picture")
-        if kind is not None and kind not in figures:
+        if kind is not None and kind not in list(figures):
             raise UsageError("display.bad_plot_kind", kind=str(kind), kinds=list(figures))
         return figures[kind or next(iter(figures))]()
 

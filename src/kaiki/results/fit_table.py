@@ -80,6 +80,7 @@ class SeparateFits(FitTable):
         self.by, self.keys, self.paths = groups.by, groups.keys, groups.source.paths
         fitted = {g: result for g, result in enumerate(self.results) if not isinstance(result, Message)}
         self.response = next((result.record.response for result in fitted.values()), "y")
+        self.level = next((result.record.level for result in fitted.values()), self.level)
         self.names = list(dict.fromkeys(name for result in fitted.values() for name in result.names))
         self.coefficients, self.std_errors = np.full((2, len(self.keys), len(self.names)), np.nan)
         self.n, (self.r_squared, self.residual_sd) = (
@@ -105,6 +106,10 @@ class SeparateFits(FitTable):
 
     def result(self, group: int) -> Result | Message:
         return self.results[group]
+
+    def blank_entry(self, group: int) -> dict[str, Any]:
+        terms = estimates(self.names, self.coefficients[group], self.std_errors[group], 0, self.level)
+        return super().blank_entry(group) | {"n": self.n[group], "terms": terms}
 
     def reason(self, group: int) -> Inline:
         return Message("groups.redundant") if self.status[group] == "redundant" else super().reason(group)
@@ -135,6 +140,7 @@ class SummedFits(FitTable):
             record.fits.n,
         )
         self.response, self.paths = record.model.design.response, record.table.paths
+        self.level = record.model.level
 
     @cached_property
     def status(self) -> Any:  # type: ignore[override]
@@ -177,6 +183,7 @@ class SummedFits(FitTable):
             raise DataError("linear.data_changed")
         return self._refit(group, groups.table(group), model)
 
+    @np.errstate(all="ignore")
     def _refit(self, group: int, table: Table, model: Any) -> Result | Message:
         fit = attempt(lambda rows: Fit(fit_linear(model, rows)), table)
         if isinstance(fit, Message) or self.status[group] != OK:

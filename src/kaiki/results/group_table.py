@@ -1,7 +1,7 @@
 """Any table of results with a key and a status for each: groups of fits, of shapes or of curves, and windows."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -10,7 +10,8 @@ import numpy as np
 from kaiki.errors import FitError, UsageError
 from kaiki.messages import Message
 from kaiki.models.grouping import OK
-from kaiki.report.document import Document, Grid, Heading, Inline, Notice, Paragraph, abridged
+from kaiki.models.inference import Goodness
+from kaiki.report.document import Document, Grid, Heading, Inline, Notice, Number, Paragraph, abridged
 from kaiki.report.strict_json import strict
 from kaiki.results.base import Result
 from kaiki.tables.names import distinct
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 
 MOST_SHOWN = 60
 MOST_WORKED = 20
+_USUAL_LEVEL = 0.95
 
 
 class GroupTable(Result):
@@ -33,6 +35,8 @@ class GroupTable(Result):
     """"ok", or the code of the error that the group would have raised alone."""
     notices: Sequence[Message]
     paths: Sequence[str] = ()
+    level = _USUAL_LEVEL
+    """Of the intervals, which only the JSON and each group's whole result hold."""
 
     @abstractmethod
     def title(self) -> Inline: ...
@@ -52,7 +56,15 @@ class GroupTable(Result):
     def entry(self, group: int) -> dict[str, Any]:
         """The JSON of one group, apart from its key and status."""
         result = self.result(group)
-        return {"notices": [result]} if isinstance(result, Message) else result.to_dict()
+        return (
+            self.blank_entry(group) | {"notices": [result]}
+            if isinstance(result, Message)
+            else result.to_dict()
+        )
+
+    def blank_entry(self, group: int) -> dict[str, Any]:
+        """A group without a fit has a fit's keys, with nulls."""
+        return dict.fromkeys(Goodness._fields) | {"terms": [], "predictions": [], "inversions": []}
 
     def reason(self, group: int) -> Inline:
         """Why a group's status is not "ok"."""
@@ -70,7 +82,7 @@ class GroupTable(Result):
 
     def __getitem__(self, key: Any) -> Any:
         """The whole result of the group with this key."""
-        if key not in self._places:
+        if not isinstance(key, Hashable) or key not in self._places:
             raise UsageError("groups.unknown_key", key=str(key), keys=list(map(str, self.keys[:13])))
         result = self.result(self._places[key])
         if isinstance(result, Message):
@@ -121,7 +133,18 @@ class GroupTable(Result):
 
         grid = Grid([*keys, *(heading for heading, _ in columns)], abridged(len(self), row, MOST_SHOWN, 10))
         cut = [Paragraph(Message("groups.abridged", count=len(self)))] if len(self) > MOST_SHOWN else []
-        return [Heading(self.title()), grid, *cut, *map(Notice, [*self._troubles(status), *self.notices])]
+        return [
+            Heading(self.title()),
+            grid,
+            *cut,
+            *self._level_note(),
+            *map(Notice, [*self._troubles(status), *self.notices]),
+        ]
+
+    def _level_note(self) -> Document:
+        """Whoever chose a level is looking for intervals."""
+        note = Message("groups.intervals_in_json", level=Number(self.level, style="percent"))
+        return [Paragraph(note)] * (self.level != _USUAL_LEVEL)
 
     def _troubles(self, status: np.ndarray) -> Iterator[Message]:
         troubled = np.flatnonzero(status != OK)

@@ -85,10 +85,13 @@ class Inversions(Predictions):
                 solutions = ~np.isnan(x) + np.array(list(map(len, others)))
                 self._count(np.isnan(y), outside, np.isnan(low) & ~np.isnan(x) & (self.model.df > 0))
                 self.counts["saving.not_one_solution"] += int(((solutions != 1) & ~np.isnan(y)).sum())
-                yield (
-                    batch,
-                    {"x": x, "low": low, "high": high, "extrapolated": outside, "solutions": solutions},
-                )
+                columns = {"x": x, "low": low, "high": high, "extrapolated": outside, "solutions": solutions}
+                places = {"date": x, "date_low": low, "date_high": high} if self.model.axes else {}
+                dates = {
+                    name: np.array([*map(self.model.estimated_date, each)], object)
+                    for name, each in places.items()
+                }
+                yield batch, columns | dates
 
     def given(self, batch: Batch, row: int) -> dict[str, Any]:
         return {"y": batch.numbers[self.column].values[row]}

@@ -13,7 +13,7 @@ from kaiki.models.inference import Estimate, Prediction, Regression
 from kaiki.models.points import read_points
 from kaiki.numeric.distributions import chi_square_p_value
 from kaiki.numeric.lanes import Floats
-from kaiki.render.formats import FilePath
+from kaiki.render.formats import FilePath, checked_path
 from kaiki.report.document import Document, Notice
 from kaiki.report.estimates import inversions_section, predictions_section
 from kaiki.report.strict_json import strict
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from kaiki.models.saving import Fields
 
 R = TypeVar("R", bound=Regression)
+DATE_KEYS = ("date", "date_low", "date_high")
 
 
 class Questions(NamedTuple):
@@ -166,7 +167,7 @@ class RegressionResult(Result, Generic[R]):
         """Writes the model, without its data, as JSON that `kaiki.load` and `kaiki predict` read."""
         from kaiki.models.saving import shared_entries, write_model
 
-        entries = strict(self.encode())
+        path, entries = checked_path(path), strict(self.encode())
         write_model(path, self.saved_as, strict(shared_entries(self.record)) | entries, self.input_paths())
 
     def encode(self) -> dict[str, Any]:
@@ -215,6 +216,8 @@ class RegressionResult(Result, Generic[R]):
         if asked.predict is None:
             return [], []
         batch = record.all_points(read_points(record, asked.predict)[0])
+        if not all(np.isfinite(batch.numbers[name].values).any() for name in record.predictors):
+            raise UsageError("linear.not_a_point", names=list(record.predictors))
         prediction = record.predict(batch, None, asked.new_weight, asked.new_sigma)
         points = [
             (record.point(batch, row), Prediction(*values))
@@ -243,12 +246,8 @@ class RegressionResult(Result, Generic[R]):
 
     def _dates(self, inversion: "Inversion") -> dict[str, Any]:
         """On a time axis, the same places as dates."""
-        places = {"date": inversion.x, "date_low": inversion.low, "date_high": inversion.high}
-        return {
-            key: axis.text(x) if np.isfinite(x) else None
-            for axis in self.record.axes.values()
-            for key, x in places.items()
-        }
+        places = (inversion.x, inversion.low, inversion.high) if self.record.axes else ()
+        return dict(zip(DATE_KEYS, map(self.record.estimated_date, places)))
 
 
 def at_entry(point: dict[str, Any]) -> Any:

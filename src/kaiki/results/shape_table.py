@@ -29,7 +29,7 @@ class ShapeTable(GroupTable):
     def __init__(self, record: Fitted) -> None:
         self.record, source, readings = record, record.source, record.fits.readings
         self.by, self.keys, self.paths = source.by, source.keys, source.table.paths
-        self.shape, self.n = record.request.shape.name, record.fits.n
+        self.shape, self.n, self.level = record.request.shape.name, record.fits.n, record.request.level
         self.status: Any = _STATUSES[record.fits.status]
         self._quality = record.quality()
         vars(self).update({name: reading.value for name, reading in readings.items()}, **self._quality)

@@ -59,7 +59,7 @@ class TrendComparison(GroupTable):
             [*(rival.trendline.kind for rival in self.rivals), *self.reasons],
         )
         self.status = [OK] * len(self.rivals) + [reason.code for reason in self.reasons.values()]
-        self.paths = self.best.input_paths()
+        self.paths, self.level = self.best.input_paths(), self.best.record.level
         self.notices = self._notices()
 
     @property
@@ -107,7 +107,7 @@ class TrendComparison(GroupTable):
             self._ranking(),
             Paragraph(Message("trend.how_ranked")),
             *self._on_logs(),
-            *self._answers(),
+            *(self._answers() or self._level_note()),
             *self._left_out(),
             *map(Notice, self.notices),
         ]

@@ -1,7 +1,7 @@
 """From a table to its Description: chooses the columns, reads the rows once, and summarises each group."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -28,7 +28,7 @@ _MOST_COUNTED = 2**53
 
 
 def describe_table(
-    table: Table, chosen: Sequence[Any] | None, counts: Weighting, request: Request
+    table: Table, chosen: Iterable[Any] | None, counts: Weighting, request: Request
 ) -> Description:
     names, notices = _columns(table, chosen, counts, request.by)
     reader = _Reader(table, names, counts, request.by)
@@ -73,7 +73,7 @@ def _summaries(reader: "_Reader", quartiles: str) -> Iterator[Summary]:
 
 
 def _columns(
-    table: Table, chosen: Sequence[Any] | None, counts: Weighting, by: Sequence[str]
+    table: Table, chosen: Iterable[Any] | None, counts: Weighting, by: Sequence[str]
 ) -> tuple[list[str], list[Message]]:
     """Those asked for, or else every column of numbers and, in a frequency table, of classes."""
     if chosen is not None:
@@ -119,7 +119,7 @@ class _Reader:
         total = 0.0
         for batch in table.batches(numbers, list(dict.fromkeys([*ranges, *by]))):
             part = self._part(batch)
-            total += len(part.rows) if part.counts is None else part.counts.clip(max=_MOST_COUNTED).sum()
+            total += len(part.rows) if part.counts is None else part.counts.sum()
             if len(part.rows):
                 self.spool.append(part)
         if not 0 < total < _MOST_COUNTED:
