@@ -10,6 +10,7 @@ from kaiki.models.inference import ratio
 from kaiki.models.linear import WHOLE_LEVERAGE, LinearFit, Residuals, residual_unit
 from kaiki.models.measures import variance_inflation
 from kaiki.models.passes import Resum, precisions, repeats
+from kaiki.models.skipped import some_of
 from kaiki.numeric.distributions import chi_square_p_value, f_p_value, t_critical, t_p_value
 from kaiki.numeric.lanes import Floats
 from kaiki.numeric.solve import solve
@@ -101,8 +102,7 @@ class _Rows:
         self.first += rows[: _MOST_LISTED - 1 - len(self.first)].tolist()
 
     def listed(self) -> list[Any]:
-        more = self.count - len(self.first)
-        return [*self.first, *[Message("common.and_more", count=more)] * (more > 0)]
+        return some_of(self.first, self.count)
 
 
 class _Scan:

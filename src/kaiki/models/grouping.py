@@ -7,7 +7,7 @@ import numpy as np
 
 from kaiki.errors import FitError, KaikiError, UsageError
 from kaiki.messages import Message
-from kaiki.models.skipped import skipped_notices
+from kaiki.models.skipped import skipped_notices, tally_of
 from kaiki.numeric.lanes import Integers
 from kaiki.numeric.rows import Tally
 from kaiki.tables.combine import combine, gather, level_order, recode
@@ -43,10 +43,17 @@ def key_order(keys: Sequence[Any]) -> Integers:
     return np.array(sorted(range(len(keys)), key=ranks.__getitem__), np.int64)
 
 
+def number_groups(keys: Labels, numbers: dict[Any, int]) -> Integers:
+    """Each row's group, or −1, across the batches of a pass. A key joins `numbers` once it has a row."""
+    places = np.full(len(keys.levels), -1)
+    met = np.flatnonzero(np.bincount(keys.codes[keys.codes >= 0]))
+    places[met] = [numbers.setdefault(keys.levels[code], len(numbers)) for code in met.tolist()]
+    return recode(keys, places)
+
+
 def keyless(batch: Batch, codes: Any) -> Tally:
     """The rows that belong to no group, because a key is blank."""
-    rows = np.flatnonzero(codes < 0)
-    return Tally(len(rows), tuple(rows[:10])).renumbered(batch.rows)
+    return tally_of(np.flatnonzero(codes < 0)).renumbered(batch.rows)
 
 
 class Split(NamedTuple):

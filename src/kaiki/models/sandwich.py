@@ -13,6 +13,7 @@ import numpy as np
 from kaiki.errors import FitError
 from kaiki.messages import Message
 from kaiki.models.adjusted import AdjustedFit, Adjustment
+from kaiki.models.grouping import number_groups
 from kaiki.models.inference import ratio
 from kaiki.models.linear import WHOLE_LEVERAGE, LinearFit, Residuals
 from kaiki.models.passes import Resum, inverse, precisions, repeats
@@ -24,7 +25,6 @@ from kaiki.numeric.matrices import sandwich
 from kaiki.numeric.moments import Moments
 from kaiki.numeric.numbers import Numbers
 from kaiki.numeric.rows import Rows
-from kaiki.tables.combine import recode
 
 MOST_SCORES = 1 << 26
 """Clusters or lags × coefficients, which are held in memory."""
@@ -53,14 +53,11 @@ def clustered(fit: LinearFit, column: str) -> AdjustedFit:
     size, sums = len(fit.layout) + 2, np.zeros((0, len(fit.layout) + 2))
     numbers: dict[Any, int] = {}
     for part in fit.replay(labels=[column]):
-        used, labels = ~np.isnan(part.residuals), part.batch.labels[column]
-        places = np.full(len(labels.levels), -1)
-        met = np.flatnonzero(np.bincount(labels.codes[used]))
-        places[met] = [numbers.setdefault(labels.levels[code], len(numbers)) for code in met.tolist()]
+        used = ~np.isnan(part.residuals)
+        starts = number_groups(part.batch.labels[column].take(used), numbers) * size
         _check_size(fit, len(numbers))
         if len(numbers) > len(sums):
             sums = np.vstack([sums, np.zeros((max(len(numbers) - len(sums), len(sums) // 4), size))])
-        starts = recode(labels, places)[used] * size
         for columns, scores in _scores(fit, part, used):
             np.add.at(sums.reshape(-1), starts + columns, scores)
     count = len(numbers)

@@ -1,22 +1,35 @@
 """Tells the user about the rows that a pass left out."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
 from kaiki.errors import DataError
 from kaiki.messages import Message
+from kaiki.numeric.lanes import Integers
 from kaiki.numeric.numbers import Numbers
 from kaiki.numeric.rows import Tally
 from kaiki.tables.table import Batch, Table
+
+_LISTED = 10
+
+
+def tally_of(missing: Integers, weightless: int = 0) -> Tally:
+    """From the positions of all the rows that have a blank."""
+    return Tally(len(missing), tuple(missing[:_LISTED].tolist()), weightless)
+
+
+def some_of(first: Sequence[Any], count: int) -> list[Any]:
+    """The first few of `count` items, as a message lists them."""
+    more = count - len(first)
+    return [*first, Message("common.and_more", count=more)] if more > 0 else list(first)
 
 
 def skipped_notices(tally: Tally) -> list[Message]:
     notices = []
     if tally.missing:
-        rows: list[int | Message] = [row + 1 for row in tally.first_missing]
-        if tally.missing > len(rows):
-            rows.append(Message("common.and_more", count=tally.missing - len(rows)))
+        rows = some_of([row + 1 for row in tally.first_missing], tally.missing)
         notices.append(Message("common.rows_skipped", count=tally.missing, rows=rows))
     if tally.weightless:
         notices.append(Message("linear.zero_weights", count=tally.weightless))

@@ -8,8 +8,8 @@ import numpy as np
 
 from kaiki.messages import Message
 from kaiki.models.description.record import Description, Frequencies, hensachi
-from kaiki.models.description.rows import Part
 from kaiki.models.description.summary import Column, Pairs
+from kaiki.models.part import Part
 from kaiki.numeric.lanes import Floats
 from kaiki.report.document import Document, Facts, Grid, Heading, Inline, Notice, Number, Paragraph
 from kaiki.report.working.steps import ends

@@ -7,7 +7,7 @@ import numpy as np
 
 from kaiki.messages import Message
 from kaiki.models.description.record import Description
-from kaiki.models.description.rows import Part
+from kaiki.models.part import Part
 from kaiki.report.density import Cloud
 from kaiki.report.description import MOST_GROUPS, group_name, within
 from kaiki.report.document import Inline, Math

@@ -6,9 +6,9 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from kaiki.messages import Message
-from kaiki.models.geometry import source
 from kaiki.models.geometry.fitted import Fitted
 from kaiki.models.geometry.placed import Placed
+from kaiki.models.part import Part
 from kaiki.numeric.lanes import Floats
 from kaiki.report import density
 from kaiki.report.document import Inline, Number
@@ -72,9 +72,7 @@ def _collect(fitted: Fitted, placed: Placed, view: View) -> tuple[density.Cloud,
     return _sorted(fitted, len(view(np.zeros((3, 1)))), lambda points: view(placed.local(points)))
 
 
-def _sorted(
-    fitted: Fitted, size: int, show: Callable[[source.Points], Floats]
-) -> tuple[density.Cloud, density.Cloud]:
+def _sorted(fitted: Fitted, size: int, show: Callable[[Part], Floats]) -> tuple[density.Cloud, density.Cloud]:
     """The inliers and the outliers, each at the `size` coordinates that `show` gives."""
     clouds = density.Cloud(size), density.Cloud(size)
     for points in fitted.replay():

@@ -8,13 +8,11 @@ import numpy as np
 from kaiki.formula.expression import evaluate
 from kaiki.models.curves.curve import Curve
 from kaiki.models.curves.sample import Sample
-from kaiki.models.skipped import refuse_infinite
+from kaiki.models.skipped import refuse_infinite, tally_of
 from kaiki.models.weights import Weighting
 from kaiki.numeric.numbers import Numbers
 from kaiki.numeric.rows import Tally
 from kaiki.tables.table import Batch, Table
-
-_LISTED = 10
 
 
 class Rows(NamedTuple):
@@ -33,13 +31,11 @@ def usable_rows(curve: Curve, weighting: Weighting, batch: Batch, table: Table) 
     weights, tally = weighting.read(batch, table), Tally()
     sample = _sample(curve, batch, weights)
     # A sum is the quickest way to see that nothing is blank or infinite.
-    if not math.isfinite(sum([np.add.reduce(values) for values in (*sample.variables, sample.y)])) or not (
-        weights is None or (weights > 0).all()
-    ):
+    all_finite = math.isfinite(sum([np.add.reduce(values) for values in (*sample.variables, sample.y)]))
+    if not (all_finite and (weights is None or (weights > 0).all())):
         blank = np.any([np.isnan(column.values) for column in batch.numbers.values()], axis=0)
         kept = ~blank if weights is None else ~blank & (weights > 0)
-        listed = tuple(batch.positions()[blank][:_LISTED].tolist())
-        tally = Tally(int(blank.sum()), listed, int((~blank & ~kept).sum()))
+        tally = tally_of(batch.positions()[blank], int((~blank & ~kept).sum()))
         batch, sample, weights = (
             batch.take(kept),
             sample.take(kept),

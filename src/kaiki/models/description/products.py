@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from kaiki.models.description.rows import Part
+from kaiki.models.part import Part
 from kaiki.numeric.accumulate import accumulate, accumulate_about
 from kaiki.numeric.basis import Column, basis_of
 from kaiki.numeric.double_double import Pair
@@ -48,7 +48,7 @@ class Products(NamedTuple):
 def products(parts: Iterable[Part], width: int) -> Products:
     total, rows = None, 0
     for part in parts:
-        moments, tally = accumulate(Rows(part.columns, part.counts))
+        moments, tally = accumulate(Rows(part.columns, part.weights))
         if tally.missing or tally.infinite is not None:
             return _with_blanks(parts, width)
         total, rows = moments if total is None else total.merge(moments), rows + len(part.rows)
@@ -58,7 +58,7 @@ def products(parts: Iterable[Part], width: int) -> Products:
 
 def complete_moments(parts: Iterable[Part], columns: Sequence[int]) -> Moments:
     """Over the rows that have all these columns."""
-    rows = (Rows([part.columns[column] for column in columns], part.counts) for part in parts)
+    rows = (Rows([part.columns[column] for column in columns], part.weights) for part in parts)
     return reduce(Moments.merge, (accumulate(each)[0] for each in rows))
 
 
@@ -109,7 +109,7 @@ def _survey(parts: Iterable[Part], width: int) -> tuple[list[int], Floats, Float
         for column, numbers in enumerate(part.columns):
             known = ~np.isnan(numbers.values)
             blanks[column] += len(known) - int(np.count_nonzero(known))
-            counted = known if part.counts is None else known & (part.counts > 0)
+            counted = known if part.weights is None else known & (part.weights > 0)
             if len(values := numbers.values[counted]):
                 origins[column], least, greatest = values[0], values.min(), values.max()
                 if math.isinf(least) or math.isinf(greatest):
@@ -127,7 +127,7 @@ def _filled(parts: Iterable[Part], origins: Floats, gappy: list[int]) -> Iterato
             low = None if low is None else np.where(blank, 0.0, low)
             columns[column] = Numbers(np.where(blank, origins[column], high), low)
             masks.append(Numbers(1.0 - blank))
-        yield Rows(columns + masks, part.counts)
+        yield Rows(columns + masks, part.weights)
 
 
 def _small(parts: Iterable[Part]) -> Iterator[Part]:

@@ -1,6 +1,5 @@
 """From a table to its Description: chooses the columns, reads the rows once, and summarises each group."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
@@ -11,15 +10,15 @@ from kaiki.messages import Message
 from kaiki.models.description.classes import Class, is_class, read_class
 from kaiki.models.description.products import Infinite
 from kaiki.models.description.record import Description, Request
-from kaiki.models.description.rows import Members, Part, Spool, each_group
+from kaiki.models.description.rows import Members, Spool, rows_by_group
 from kaiki.models.description.summary import Summary, summarise
-from kaiki.models.grouping import key_order, keyless, keys_of
+from kaiki.models.grouping import key_order, keyless, keys_of, number_groups
+from kaiki.models.part import Part
 from kaiki.models.skipped import skipped_notices
 from kaiki.models.weights import Weighting
 from kaiki.numeric.lanes import Integers
 from kaiki.numeric.numbers import Numbers
 from kaiki.numeric.rows import Tally
-from kaiki.tables.combine import recode
 from kaiki.tables.memory import MemoryTable
 from kaiki.tables.table import Batch, Labels, Table
 
@@ -66,8 +65,7 @@ def _summaries(reader: "_Reader", quartiles: str) -> Iterator[Summary]:
     if not reader.by:
         yield summarise(reader.names, reader.spool, quartiles)
         return
-    sizes = np.array([*reader.sizes.values()])
-    for group, parts in enumerate(each_group(reader.spool, sizes, len(reader.names) + 1)):
+    for group, parts in enumerate(rows_by_group(reader.spool, reader.sizes, len(reader.names) + 1)):
         members = Members(reader.spool, range(group, group + 1))
         yield summarise(reader.names, parts, quartiles)._replace(parts=members)
 
@@ -112,16 +110,18 @@ class _Reader:
             at: set() for at, name in enumerate(names) if _holds_classes(table, name)
         }
         self.numbers: dict[Any, int] = {}
-        self.sizes: Counter[int] = Counter()
+        self.sizes = np.zeros(0, np.int64)
         self.spool, self.tally = Spool(spill=not isinstance(table, MemoryTable)), Tally()
         ranges = [names[column] for column in self.classes]
         numbers = [name for name in dict.fromkeys([*names, *counts.columns]) if name not in ranges]
         total = 0.0
         for batch in table.batches(numbers, list(dict.fromkeys([*ranges, *by]))):
             part = self._part(batch)
-            total += len(part.rows) if part.counts is None else part.counts.sum()
+            total += len(part.rows) if part.weights is None else part.weights.sum()
             if len(part.rows):
                 self.spool.append(part)
+            if part.groups is not None:
+                self._count_groups(part.groups)
         if not 0 < total < _MOST_COUNTED:
             raise DataError("describe.too_many_counted" if total else "describe.no_values")
 
@@ -134,24 +134,19 @@ class _Reader:
         ]
         part = Part(batch.rows, columns, self.counts.read(own, self.table))
         keys = keys_of(batch, self.by) if self.by else None
-        if keys is None and part.counts is None:
+        if keys is None and part.weights is None:
             return part
         codes = np.zeros(len(batch.rows), int) if keys is None else keys.codes
-        codes = codes if part.counts is None else np.where(np.isnan(part.counts), -1, codes)
+        codes = codes if part.weights is None else np.where(np.isnan(part.weights), -1, codes)
         self.tally = self.tally.merge(keyless(batch, codes))
         if keys is not None:
-            part = part._replace(groups=self._number_groups(Labels(codes, keys.levels)))
+            part = part._replace(groups=number_groups(Labels(codes, keys.levels), self.numbers))
         return part if (codes >= 0).all() else part.take(np.flatnonzero(codes >= 0))
 
-    def _number_groups(self, keys: Labels) -> Integers:
-        """Each row's group. A key gets its number only once it has a row."""
-        sizes = np.bincount(keys.codes[keys.codes >= 0], minlength=len(keys.levels)).tolist()
-        numbers = [-1] * len(sizes)
-        for code, (key, size) in enumerate(zip(keys.levels, sizes)):
-            if size:
-                numbers[code] = self.numbers.setdefault(key, len(self.numbers))
-                self.sizes[numbers[code]] += size
-        return recode(keys, numbers)
+    def _count_groups(self, groups: Integers) -> None:
+        sizes = np.bincount(groups, minlength=len(self.numbers))
+        sizes[: len(self.sizes)] += self.sizes
+        self.sizes = sizes
 
     def _class_values(self, batch: Batch, column: int) -> Numbers:
         name = self.names[column]

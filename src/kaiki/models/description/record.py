@@ -11,8 +11,8 @@ import numpy as np
 from kaiki.errors import DataError, UsageError
 from kaiki.messages import Message
 from kaiki.models.description.classes import Class
-from kaiki.models.description.rows import Part
 from kaiki.models.description.summary import Summary
+from kaiki.models.part import Part
 from kaiki.numeric.lanes import Floats, Integers
 
 MOST_CLASSES = 1000
@@ -68,9 +68,9 @@ class Description(NamedTuple):
         for part in self._placed_parts():
             values = part.columns[column].floats()
             cells = part.group_numbers() * len(classes) + cuts.searchsorted(values, "right") - 1
-            known = ~np.isnan(values) if part.counts is None else ~np.isnan(values) & (part.counts > 0)
+            known = ~np.isnan(values) if part.weights is None else ~np.isnan(values) & (part.weights > 0)
             counts += np.bincount(
-                cells[known], None if part.counts is None else part.counts[known], len(counts)
+                cells[known], None if part.weights is None else part.weights[known], len(counts)
             )
         return [
             Frequencies(low, high, value, own, own / total, own.cumsum(), own.cumsum() / total)

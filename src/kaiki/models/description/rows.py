@@ -3,44 +3,16 @@
 import pickle
 import threading
 import weakref
-from collections.abc import Iterable, Iterator, Sequence
-from typing import IO, NamedTuple
+from collections.abc import Iterable, Iterator
+from typing import IO
 
 import numpy as np
 
-from kaiki.numeric.lanes import Floats, Integers
-from kaiki.numeric.numbers import Numbers
+from kaiki.models.part import Part
+from kaiki.numeric.lanes import Integers
 from kaiki.tables.combine import joined_numbers
-from kaiki.tables.table import Batch
 
 MOST_CELLS_IN_MEMORY = 1 << 22
-
-
-class Part(NamedTuple):
-    rows: range | Integers
-    columns: Sequence[Numbers]
-    counts: Floats | None = None
-    groups: Integers | None = None
-
-    def positions(self) -> Integers:
-        return Batch(self.rows, {}, {}).positions()
-
-    def group_numbers(self) -> Integers:
-        return np.zeros(len(self.rows), np.int64) if self.groups is None else self.groups
-
-    def take(self, chosen: Integers | slice) -> "Part":
-        rows = Batch(self.rows, {}, {}).take(chosen).rows
-        counts = None if self.counts is None else self.counts[chosen]
-        groups = None if self.groups is None else self.groups[chosen]
-        return Part(rows, [column.take(chosen) for column in self.columns], counts, groups)
-
-    def complete(self, columns: Sequence[int]) -> tuple[list[Floats], Floats | None]:
-        """The values and counts of the rows that have all these columns."""
-        values = [self.columns[column].values for column in columns]
-        known = ~np.any([np.isnan(each) for each in values], axis=0)
-        if known.all():
-            return values, self.counts
-        return [each[known] for each in values], None if self.counts is None else self.counts[known]
 
 
 class Spool:
@@ -88,7 +60,7 @@ class Members:
                 yield part.take(chosen)
 
 
-def each_group(parts: Iterable[Part], sizes: Integers, width: int) -> Iterator[Iterable[Part]]:
+def rows_by_group(parts: Iterable[Part], sizes: Integers, width: int) -> Iterator[Iterable[Part]]:
     """The rows of each group in turn. One pass gathers as many groups as fit in memory together."""
     ends, first = sizes.cumsum(), 0
     while first < len(sizes):

@@ -9,8 +9,8 @@ import numpy as np
 
 from kaiki.models.description.centred import Centred
 from kaiki.models.description.products import complete_moments, products, products_of
-from kaiki.models.description.rows import Part
 from kaiki.models.pair_sums import PairSums
+from kaiki.models.part import Part
 from kaiki.numeric.lanes import Floats
 from kaiki.numeric.numbers import Numbers
 from kaiki.numeric.order import Span, ranked
@@ -120,11 +120,11 @@ def _order_statistics(
 
     def passes() -> Iterator[tuple[list[Any], Floats | None]]:
         for part in parts:
-            yield [_since(column, origins.get(at)) for at, column in enumerate(part.columns)], part.counts
+            yield [_since(column, origins.get(at)) for at, column in enumerate(part.columns)], part.weights
 
     values = {
         (column, rank): Fraction(origins.get(column, 0)) + _meant(value, typed[column])
-        for (column, rank), value in ranked(passes, ranks, first.counts is not None).items()
+        for (column, rank), value in ranked(passes, ranks, first.weights is not None).items()
     }
     statistics = {}
     for (column, low, high, _), own in places.items():

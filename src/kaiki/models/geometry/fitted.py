@@ -14,7 +14,8 @@ from kaiki.models.geometry.cloud import Cloud, Mask, each_point, gather
 from kaiki.models.geometry.estimate import distances
 from kaiki.models.geometry.fits import OK, REFUSALS, Fits, Request, fit_cloud, fit_moments
 from kaiki.models.geometry.shapes import noun
-from kaiki.models.geometry.source import Census, Points, Source, as_one_group
+from kaiki.models.geometry.source import Census, Source, as_one_group
+from kaiki.models.part import Part
 from kaiki.models.skipped import skipped_notices
 from kaiki.numeric.accumulate import accumulate
 from kaiki.numeric.distributions import t_critical
@@ -93,7 +94,7 @@ class Fitted(NamedTuple):
             "df_residual": df.clip(0),
         }
 
-    def replay(self) -> Iterator[Points]:
+    def replay(self) -> Iterator[Part]:
         """The points again, outliers included. Arrays are checked first, since their owner may have changed them."""
         if not self.source.table.paths:
             form = reduce(Form.merge, self.source.replay(self._measure_inliers), Form.empty(len(self.fits.n)))
@@ -103,7 +104,7 @@ class Fitted(NamedTuple):
                 raise DataError("linear.data_changed")
         return self.source.replay(lambda points: points)
 
-    def _measure_inliers(self, points: Points) -> Form:
+    def _measure_inliers(self, points: Part) -> Form:
         return _measure_points(
             self.request, self.fits, points.take(~self.is_outlier(points)) if self.outliers else points
         )
@@ -118,7 +119,7 @@ class Fitted(NamedTuple):
             found[rows] = values
         return found
 
-    def distances(self, points: Points) -> Floats:
+    def distances(self, points: Part) -> Floats:
         """The signed distance of each point from its set's shape."""
         runs, sizes, order = points.in_runs(len(self.fits.poses))
         found = np.empty(len(points.rows))
@@ -129,7 +130,7 @@ class Fitted(NamedTuple):
             found[order] = own[0] * each_point(self.fits.units.scale, sizes) + 0.0
         return found
 
-    def is_outlier(self, points: Points) -> Mask:
+    def is_outlier(self, points: Part) -> Mask:
         rows = points.positions()
         return np.isin(rows, self.outliers.rows) if self.outliers else np.zeros(len(rows), bool)
 
@@ -192,14 +193,14 @@ def fit_shapes(request: Request, source: Source) -> Fitted:
 
 
 def fit_points(
-    request: Request, points: Points, sizes: Integers, infinite: Mask
+    request: Request, points: Part, sizes: Integers, infinite: Mask
 ) -> tuple[Fits, Form, Moments | None]:
     """From points in memory, sorted by set."""
     if request.one_pass:
         moments, _ = accumulate(
-            points.for_sums(), basis_for(request.shape), None if points.sets is None else len(sizes)
+            points.for_sums(), basis_for(request.shape), None if points.groups is None else len(sizes)
         )
-        moments = as_one_group(moments) if points.sets is None else moments
+        moments = as_one_group(moments) if points.groups is None else moments
         fits = fit_moments(request, moments, infinite)
         return fits, _measure_points(request, fits, points), moments
     cloud = gather(points.columns, points.weights, sizes)
@@ -207,7 +208,7 @@ def fit_points(
     return fits, _measure(request, fits, cloud), None
 
 
-def _without_outliers(request: Request, points: Points, sizes: Integers) -> tuple[Points, Integers, Outliers]:
+def _without_outliers(request: Request, points: Part, sizes: Integers) -> tuple[Part, Integers, Outliers]:
     from kaiki.models.geometry.robust import find_inliers
 
     inliers, cutoffs, kept = np.ones(len(points.rows), bool), np.full(len(sizes), np.nan), sizes.copy()
@@ -227,7 +228,7 @@ def _without_outliers(request: Request, points: Points, sizes: Integers) -> tupl
     return points.take(np.flatnonzero(inliers)), kept, outliers
 
 
-def _measure_points(request: Request, fits: Fits, points: Points) -> Form:
+def _measure_points(request: Request, fits: Fits, points: Part) -> Form:
     runs, sizes, _ = points.in_runs(len(fits.poses))
     if not sizes.any():
         return Form.empty(len(sizes))

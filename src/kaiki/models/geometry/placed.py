@@ -7,8 +7,8 @@ import numpy as np
 from kaiki.models.geometry.cloud import gather
 from kaiki.models.geometry.fitted import Fitted
 from kaiki.models.geometry.readings import sides, signs
-from kaiki.models.geometry.source import Points
 from kaiki.models.geometry.surfaces import ellipse_axes, offset
+from kaiki.models.part import Part
 from kaiki.numeric.lanes import Floats
 
 _MARGIN = 0.06
@@ -34,7 +34,7 @@ class Placed:
         """±1, which turns one of the frame's axes the way that results give it."""
         return signs(self.axes[axis, :, None])[0]
 
-    def local(self, points: Points) -> Floats:
+    def local(self, points: Part) -> Floats:
         count = len(points.rows)
         own = gather(points.columns, None, np.array([count]), self.units).coordinates[:, :count]
         return self.axes @ (own - self.origin[:, None])

@@ -11,8 +11,8 @@ from kaiki.models.geometry.fits import OK
 from kaiki.models.geometry.fitted import Fitted, fit_points
 from kaiki.models.geometry.poses import parts
 from kaiki.models.geometry.readings import read
-from kaiki.models.geometry.source import Points
 from kaiki.models.geometry.starts import starts
+from kaiki.models.part import Part
 from kaiki.numeric.lanes import Floats
 from kaiki.numeric.moments import Moments
 
@@ -37,13 +37,13 @@ def normal_equations(moments: Moments, size: int) -> tuple[Any, Any]:
     return (terms @ products @ terms.T).tolist(), (terms @ products @ target).tolist()
 
 
-def fitted_points(fitted: Fitted) -> Points:
+def fitted_points(fitted: Fitted) -> Part:
     """The first set's inliers, in memory."""
     points = fitted.source.own(fitted.source.loaded()[1])
     return points.take(~fitted.is_outlier(points))
 
 
-def as_algebraic(fitted: Fitted, points: Points) -> Fitted | None:
+def as_algebraic(fitted: Fitted, points: Part) -> Fitted | None:
     """The linear form of a circle in the plane or of a sphere, where it has one."""
     request = fitted.request._replace(algebraic=True)
     if not request.one_pass or not request.shape.has_linear_form:
@@ -57,7 +57,7 @@ def as_algebraic(fitted: Fitted, points: Points) -> Fitted | None:
 
 
 @np.errstate(all="ignore")
-def first_steps(fitted: Fitted, points: Points, linear: Fitted | None) -> list[tuple[list[float], float]]:
+def first_steps(fitted: Fitted, points: Part, linear: Fitted | None) -> list[tuple[list[float], float]]:
     """The shape's numbers and its sum of squared distances, at the start and after each of the first steps."""
     shape, spread = fitted.request.shape, (linear or fitted).fits.spread
     cloud = gather(points.columns, points.weights, np.array([len(points.rows)]), spread.units)

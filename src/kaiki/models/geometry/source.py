@@ -12,14 +12,14 @@ from kaiki.models.geometry.cloud import Mask
 from kaiki.models.grouping import key_order, keys_of, split
 from kaiki.models.groups import GroupSums
 from kaiki.models.linear_model import Sums
-from kaiki.models.skipped import refuse_infinite
+from kaiki.models.part import Part
+from kaiki.models.skipped import refuse_infinite, tally_of
 from kaiki.models.weights import Weighting
 from kaiki.numeric.accumulate import accumulate
 from kaiki.numeric.basis import Basis
-from kaiki.numeric.lanes import Floats, Integers
+from kaiki.numeric.lanes import Integers
 from kaiki.numeric.moments import Moments
-from kaiki.numeric.numbers import Numbers
-from kaiki.numeric.rows import Rows, Tally, usable_rows
+from kaiki.numeric.rows import Tally, usable_rows
 from kaiki.numeric.threads import map_threads, thread_count
 from kaiki.tables.combine import gather, recode
 from kaiki.tables.table import Batch, Table
@@ -27,37 +27,6 @@ from kaiki.tables.table import Batch, Table
 T = TypeVar("T")
 S = TypeVar("S", Sums, GroupSums)
 _PART = 1 << 18
-_LISTED = 10
-
-
-class Points(NamedTuple):
-    columns: Sequence[Numbers]
-    weights: Floats | None
-    rows: range | Integers
-    """Each point's 0-based row in the table."""
-    sets: Integers | None = None
-    """Each point's group, where there are groups."""
-
-    def take(self, picked: Any) -> "Points":
-        rows = self.rows[picked] if isinstance(picked, slice) else self.positions()[picked]
-        weights, sets = (None if each is None else each[picked] for each in (self.weights, self.sets))
-        return Points([column.take(picked) for column in self.columns], weights, rows, sets)
-
-    def positions(self) -> Integers:
-        return Batch(self.rows, {}, {}).positions()
-
-    def for_sums(self) -> Rows:
-        rows = Rows(self.columns, self.weights)
-        return rows if self.sets is None else rows._replace(codes=self.sets[None])
-
-    def in_runs(self, count: int) -> tuple["Points", Integers, Any]:
-        """The points sorted by set, the sizes of the `count` sets, and where each point came from."""
-        if self.sets is None:
-            return self, np.array([len(self.rows)]), slice(None)
-        if (self.sets[1:] >= self.sets[:-1]).all():
-            return self, np.diff(self.sets.searchsorted(np.arange(count + 1))), slice(None)
-        order = self.sets.astype(np.min_scalar_type(count)).argsort(kind="stable")  # a radix sort, if short
-        return self.take(order), np.bincount(self.sets, minlength=count), order
 
 
 class Census(NamedTuple):
@@ -120,7 +89,7 @@ class Source(NamedTuple):
         source = self._replace(keys=[keys[group] for group in order.tolist()])
         return source, sums.moments.group(order), Census(sums.tally, sums.skipped[order], marked[order])
 
-    def loaded(self) -> tuple["Source", Points, Integers, Census]:
+    def loaded(self) -> tuple["Source", Part, Integers, Census]:
         """The usable points in memory, sorted by set, and the size of each set."""
         if self.by:
             groups = split(self.table, self.by, self._numbers())
@@ -141,7 +110,7 @@ class Source(NamedTuple):
             raise _no_rows(census.tally)
         return source, points, sizes, census
 
-    def replay(self, visit: Callable[[Points], T]) -> Iterator[T]:
+    def replay(self, visit: Callable[[Part], T]) -> Iterator[T]:
         """What `visit` makes of each part of the usable points, in order. Parts share the threads."""
         wave, places = 4 * thread_count() * _PART, {key: place for place, key in enumerate(self.keys)}
         for batch in self.table.batches(self._numbers(), self.by):
@@ -152,10 +121,10 @@ class Source(NamedTuple):
                 parts = [self._usable(points.take(slice(at, at + _PART))) for at in ends]
                 yield from map_threads(visit, [part for part in parts if len(part.rows)])
 
-    def own(self, points: Points) -> Points:
-        return points if self.only is None else points.take(points.sets == self.only)._replace(sets=None)
+    def own(self, points: Part) -> Part:
+        return points if self.only is None else points.take(points.groups == self.only)._replace(groups=None)
 
-    def _usable(self, points: Points) -> Points:
+    def _usable(self, points: Part) -> Part:
         usable = self.complete or usable_rows(points.for_sums())
         return self.own(points if np.all(usable) else points.take(usable))
 
@@ -165,9 +134,9 @@ class Source(NamedTuple):
     def _numbers(self) -> list[str]:
         return list(dict.fromkeys([*self.names, *self.weighting.columns]))
 
-    def _points(self, batch: Batch, sets: Any = None) -> Points:
+    def _points(self, batch: Batch, sets: Any = None) -> Part:
         weights = self.weighting.read(batch, self.table)
-        return Points([batch.numbers[name] for name in self.names], weights, batch.rows, sets)
+        return Part(batch.rows, [batch.numbers[name] for name in self.names], weights, sets)
 
     def _checked(self, tally: Tally, batch: Batch) -> Tally:
         if tally.infinite is not None:
@@ -180,24 +149,22 @@ def as_one_group(moments: Moments) -> Moments:
     return moments._replace(sums=moments.sums[None], origins=moments.origins[None], count=count)
 
 
-def _sifted(points: Points, count: int) -> tuple[Points, Census]:
+def _sifted(points: Part, count: int) -> tuple[Part, Census]:
     """The usable points, and an account of the rest."""
     usable = usable_rows(points.for_sums())
     if usable.all():
         return points, Census(Tally(), np.zeros(count, np.int64), np.zeros(count, bool))
     rest = points.take(~usable)
-    sets = np.zeros(len(rest.rows), np.int64) if rest.sets is None else rest.sets
+    sets = rest.group_numbers()
     values = np.array([column.floats() for column in rest.columns])
     weights = np.ones(len(sets)) if rest.weights is None else rest.weights
     missing = np.isnan(values).any(axis=0) | np.isnan(weights) | (sets < 0)
     weightless = ~missing & (weights == 0)
-    listed = tuple(np.sort(rest.positions()[missing])[:_LISTED].tolist())
+    tally = tally_of(np.sort(rest.positions()[missing]), int(weightless.sum()))
     skipped, infinite = (
         np.bincount(sets[rows] + 1, minlength=count + 1)[1:] for rows in (missing, ~missing & ~weightless)
     )
-    return points.take(usable), Census(
-        Tally(int(missing.sum()), listed, int(weightless.sum())), skipped, infinite > 0
-    )
+    return points.take(usable), Census(tally, skipped, infinite > 0)
 
 
 def _unless_empty(sums: S | None) -> S:

@@ -10,7 +10,7 @@ from kaiki.models.geometry.poses import parts
 from kaiki.models.geometry.readings import signs, snapped
 from kaiki.models.geometry.retrace import as_algebraic, first_steps, fitted_points, normal_equations
 from kaiki.models.geometry.shapes import noun
-from kaiki.models.geometry.source import Points
+from kaiki.models.part import Part
 from kaiki.report.document import (
     Document,
     Equation,
@@ -220,7 +220,7 @@ _SIGNS = {
 
 
 def _distance_rows(fitted: Fitted, inexact: bool) -> list[Any]:
-    def columns(part: Points) -> list[Any]:
+    def columns(part: Part) -> list[Any]:
         points = part.take(~fitted.is_outlier(part))
         distances = fitted.distances(points) * inexact if len(points.rows) else np.empty(0)
         weights = [] if points.weights is None else [points.weights]
