@@ -110,6 +110,12 @@ def test_a_fault_in_a_glob_names_its_file(read, parts, content):
         read(parts)
 
 
+def test_a_closed_standard_input_is_empty(monkeypatch):
+    monkeypatch.setattr("sys.stdin", None)
+    with pytest.raises(DataError, match="empty"):
+        read_table("-")
+
+
 def test_a_missing_file_and_a_folder(tmp_path):
     with pytest.raises(DataError, match="no file"):
         read_table(tmp_path / "none.csv")

@@ -213,7 +213,7 @@ def test_labels_of_totals(read, label):
     assert read(f"g,v\na,1\nb,2\nc,4\n{label},7\n")["v"] == [1, 2, 4]
 
 
-@pytest.mark.parametrize("name", ["average", "All", "Note", "注文", "*c", "#3"])
+@pytest.mark.parametrize("name", ["average", "All", "Note", "注文", "時計", "*c", "#3"])
 def test_a_name_is_not_mistaken_for_a_total_or_a_note(read, name):
     assert read(f"g,v\na,1\nb,3\n{name},2\nd,2\n{name},9\n")["v"] == [1, 3, 2, 2, 9]
 
@@ -264,6 +264,7 @@ def test_a_category_called_total_is_data(read, size):
 
 
 def test_subtotals(read):
+    assert read("g,v\na,1\nb,3\n時計,2\n")["v"] == [1, 3, 2]
     assert read("g,v\na,1\nb,2\n小計,3\nc,5\nd,7\n小計,12\n合計,15\n")["v"] == [1, 2, 5, 7]
 
 

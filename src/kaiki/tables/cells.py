@@ -37,11 +37,10 @@ class Style(NamedTuple):
             return spelling.is_missing(cell) or cell.strip() in self.missing
         if cell is None or cell is np.ma.masked or type(cell).__name__ == "NAType":
             return True
-        return (
-            cell.is_nan()
-            if isinstance(cell, Decimal)
-            else np.ndim(differs := cell != cell) == 0 and bool(differs)
-        )
+        if isinstance(cell, Decimal):
+            return cell.is_nan()
+        differs = cell != cell  # NaN and NaT
+        return np.ndim(differs) == 0 and bool(differs)
 
     def number(self, cell: Any) -> int | float | Fraction | Decimal | None:
         """The exact number in a cell: NaN for a blank, and None for anything else."""

@@ -70,9 +70,8 @@ class SeriesVector:
     def __init__(self, series: Any) -> None:
         import narwhals as nw
 
-        self._series = nw.from_native(series, series_only=True).alias(
-            "cells"
-        )  # Polars takes some names for patterns
+        # Renamed, because Polars takes some names for patterns.
+        self._series = nw.from_native(series, series_only=True).alias("cells")
 
     def __len__(self) -> int:
         return len(self._series)
@@ -88,11 +87,9 @@ class SeriesVector:
             return None
         if hasattr(native, "cat"):
             return native.cat.categories.tolist()
-        return (
-            native.unify_dictionaries().chunk(0).dictionary.to_pylist()
-            if _library(native) == "pyarrow" and len(native)
-            else None
-        )
+        if _library(native) == "pyarrow" and len(native):
+            return native.unify_dictionaries().chunk(0).dictionary.to_pylist()
+        return None
 
     def first_cell(self) -> Any:
         return next(iter(self._series.drop_nulls().head(1).to_list()), None)

@@ -1,11 +1,9 @@
 """A sheet of a text file or a workbook, read as a table."""
 
-import math
 import re
 from array import array
 from bisect import bisect_right
-from collections.abc import Container, Iterator, Sequence
-from decimal import Decimal
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -15,8 +13,9 @@ from kaiki.errors import DataError
 from kaiki.messages import Message
 from kaiki.numeric.lanes import Integers
 from kaiki.tables import progress
+from kaiki.tables.audit import Audit
 from kaiki.tables.cells import cell_kind, cell_text, plain_numbers
-from kaiki.tables.columns import Chunk, ColumnTable, Raw, cells_of
+from kaiki.tables.columns import SAMPLE_SIZE, Chunk, ColumnTable, Raw, cells_of
 from kaiki.tables.dates import are_packed_dates
 from kaiki.tables.header import column_names
 from kaiki.tables.labels import can_use_polars
@@ -28,19 +27,8 @@ from kaiki.tables.sideways import MOST_SIDEWAYS_ROWS, turned_upright
 from kaiki.tables.sieve import Piece, Sieve
 from kaiki.tables.spelling import decimal_mark, likely_mark
 from kaiki.tables.table import Kind
-from kaiki.tables.totals import (
-    Candidate,
-    Sums,
-    confirm,
-    find_candidates,
-    mentions_total,
-    outer_only,
-    row_label,
-    summing_row,
-)
 
 _COLUMNS_CONSULTED = 50
-_MOST_ROWS_ADDED_UP = 1000
 
 
 class GridTable(ColumnTable):
@@ -53,22 +41,22 @@ class GridTable(ColumnTable):
         self.layout = layout = Layout(self.sheet, options)
         self._sieve = Sieve(self.sheet, layout, options)
         self.left_out = self._sieve.left_out
-        self._head = self._sieve.data(self.sheet.head[layout.start :], layout.start, self.sheet.whole)
         self.positions, self._aliases = self._name_columns()
         """Where each column is among a row's cells."""
         super().__init__(list(self.positions), options)
         self._lines: dict[int, Sequence[int]] = {}
-        self._doubts: list[Message] = []
-        self._is_total: dict[int, bool] = {}
-        self._awaits_subtotal = False
-        self._head = self._without_totals(self._head, True, self.sheet.whole)
-        self._awaits_subtotal = not (self.sheet.whole or options.keep_totals) and self._has_plain_labels()
-        self._lines.clear()
+        self._audit = Audit(self, self._sieve, self.positions)
+        self._audit.check_head(has_labels="text" in layout.profile.kinds)
+        self._lines.clear()  # the audit saw other rows
         self._kinds.clear()
         if self.sheet.whole:
             self.row_count = len(self._head.rows)
             if not self.row_count:
                 raise DataError("tables.no_rows", file=sheet.name)
+
+    @property
+    def _head(self) -> Piece:
+        return self._sieve.head
 
     def find(self, column: str | int) -> str:
         """A column also answers to its cell in any row of the header."""
@@ -80,17 +68,19 @@ class GridTable(ColumnTable):
         try:
             return super().find(column)
         except DataError:
-            starts = [loose(cell_text(row[0])) for row in self._head.rows[: MOST_SIDEWAYS_ROWS + 1]]
-            is_row = not str(column).isdecimal() and starts.count(loose(str(column))) == 1
-            if len(starts) <= MOST_SIDEWAYS_ROWS and not self.is_sideways and is_row:
+            if self._names_a_row(str(column)):
                 raise DataError("tables.is_row", name=str(column), file=self.sheet.name) from None
             raise
 
+    def _names_a_row(self, name: str) -> bool:
+        if self.is_sideways or name.isdecimal() or len(self._head.rows) > MOST_SIDEWAYS_ROWS:
+            return False
+        return [loose(cell_text(cell)) for cell in self._head.column(0)].count(loose(name)) == 1
+
     def kind(self, name: str) -> Kind:
         if name not in self._kinds and super().kind(name) == "number" and self.options.date_order != "none":
-            texts = (
-                cell_text(cell) for cell in cells_of(self.sample(name), 100) if cell_kind(cell) != "empty"
-            )
+            cells = cells_of(self.sample(name), SAMPLE_SIZE)
+            texts = (cell_text(cell) for cell in cells if cell_kind(cell) != "empty")
             self._kinds[name] = "date" if are_packed_dates(name, texts) else "number"
         return self._kinds[name]
 
@@ -106,10 +96,8 @@ class GridTable(ColumnTable):
 
     @cached_property
     def _shared_mark(self) -> str | None:
-        kinds = self.layout.profile.kinds
-        names = [
-            name for name, position in self.positions.items() if "number" in kinds[position : position + 1]
-        ]
+        kinds = dict(enumerate(self.layout.profile.kinds))
+        names = [name for name, position in self.positions.items() if kinds.get(position) == "number"]
         marks = {decimal_mark(self._texts(name)) for name in names[:_COLUMNS_CONSULTED]} - {None}
         return marks.pop() if len(marks) == 1 else None
 
@@ -127,16 +115,18 @@ class GridTable(ColumnTable):
 
     def data_lines(self) -> Integers:
         """The 0-based line of each row of data: of those in the head, and of all once a pass has ended."""
-        return np.concatenate(
-            [np.array(lines, np.int64) for lines in self._lines.values() or [self._head.lines]]
-        )
+        runs = self._lines.values() or [self._head.lines]
+        return np.concatenate([np.array(lines, np.int64) for lines in runs])
 
     def notices(self) -> list[Message]:
-        file, notices = self.sheet.name, list(self.sheet.notices)
-        if self.is_sideways:
-            notices.append(Message("tables.sideways", file=file))
-        doubts = self._doubts[:1] or self._unlabelled_total()
-        return notices + self._sieve.notices() + doubts + super().notices()
+        sideways = [Message("tables.sideways", file=self.sheet.name)] if self.is_sideways else []
+        return [
+            *self.sheet.notices,
+            *sideways,
+            *self._sieve.notices(),
+            *self._audit.notices(),
+            *super().notices(),
+        ]
 
     def chunks(self, numbers: Sequence[str], others: Sequence[str]) -> Iterator[Chunk]:
         start = 0
@@ -154,21 +144,23 @@ class GridTable(ColumnTable):
         try:
             for block in self._blocks(numbers, others):
                 progress.report(min(block.share, 0.999))
-                if self._awaits_subtotal and not block.is_last and mentions_total(block.text):
-                    self._refuse_subtotal(self._sieve.data(self.sheet.split(block.text), line, False), above)
-                lines: Sequence[int] = range(line, line + block.row_count)
-                if block.columns is not None:
-                    yield lines, block.columns
-                    line += block.row_count
-                else:
-                    rows = self.sheet.split(block.text)
-                    piece = self._sieve.data(rows, line, block.is_last)
-                    piece = self._without_totals(piece, False, True) if block.is_last else piece
-                    yield (lines := array("q", piece.lines)), self._columns(piece, numbers, others)
-                    line += len(rows)
-                above += len(lines)
+                self._audit.check_block(block, line, above)
+                count, lines, columns = self._parsed_block(block, line, numbers, others)
+                yield lines, columns
+                line, above = line + count, above + len(lines)
         finally:
             progress.report(1)
+
+    def _parsed_block(
+        self, block: Block, line: int, numbers: Sequence[str], others: Sequence[str]
+    ) -> tuple[int, Sequence[int], Mapping[str, Raw]]:
+        """How many lines it has, those that are data, and their columns."""
+        if block.columns is not None:
+            return block.row_count, range(line, line + block.row_count), block.columns
+        rows = self.sheet.split(block.text)
+        piece = self._sieve.data(rows, line, block.is_last)
+        piece = self._audit.checked_tail(piece) if block.is_last else piece
+        return len(rows), array("q", piece.lines), self._columns(piece, numbers, others)
 
     def _blocks(self, numbers: Sequence[str], others: Sequence[str]) -> Iterator[Block]:
         layout, separator = self.layout, str(self.sheet.separator)
@@ -183,7 +175,7 @@ class GridTable(ColumnTable):
         }
         header = [self.sheet.head[line] for line in layout.header]
         reader = BlockReader(wanted, numbers, layout.width, separator, header)
-        return reader.read(self.sheet.rest(), lambda text: self._awaits_subtotal and mentions_total(text))
+        return reader.read(self.sheet.rest(), self._audit.wants)
 
     def _cells(self, name: str) -> Row:
         return self._head.column(self.positions[name])
@@ -192,12 +184,10 @@ class GridTable(ColumnTable):
         return [cell for cell in self._cells(name) if isinstance(cell, str)]
 
     def _columns(self, piece: Piece, numbers: Sequence[str], others: Sequence[str]) -> dict[str, Raw]:
-        columns: dict[str, Raw] = {name: piece.column(self.positions[name]) for name in others}
-        return columns | {name: self._plain(piece, name) for name in numbers}
-
-    def _plain(self, piece: Piece, name: str) -> Raw:
-        cells = piece.column(self.positions[name])
-        return plain_numbers(cells, self.style(name).mark) or cells
+        columns: dict[str, Any] = {name: piece.column(self.positions[name]) for name in (*numbers, *others)}
+        for name in numbers:
+            columns[name] = plain_numbers(columns[name], self.style(name).mark) or columns[name]
+        return columns
 
     def _name_columns(self) -> tuple[dict[str, int], dict[str, list[str]]]:
         names, aliases = column_names(list(self.layout.header.values()), self.layout.width)
@@ -211,76 +201,3 @@ class GridTable(ColumnTable):
         final = distinct(name or f"column{number}" for number, name in enumerate(chosen, 1))
         self.unnamed = [name for name, written in zip(final, chosen) if not written and self.layout.header]
         return dict(zip(final, kept)), {name: aliases[at] for name, at in zip(final, kept)}
-
-    def _without_totals(self, piece: Piece, is_first: bool, is_last: bool) -> Piece:
-        candidates = [] if self.options.keep_totals else find_candidates(*piece, is_first, is_last)
-        if any(row.line not in self._is_total for row in candidates):
-            totals = self._confirmed(piece, candidates, is_first)
-            if totals is None:
-                self._is_total |= {row.line: False for row in candidates}
-                candidates = outer_only(candidates)
-                totals = self._confirmed(piece, candidates, is_first) if candidates else None
-            self._record(candidates, {total.line for total in totals or ()})
-        return piece.without({line for line, is_total in self._is_total.items() if is_total})
-
-    def _confirmed(self, piece: Piece, candidates: list[Candidate], is_first: bool) -> list[Candidate] | None:
-        """Takes a pass over the table, without the candidates."""
-        self._is_total |= {row.line: True for row in candidates}
-        if is_first:
-            self._head = piece.without({row.line for row in candidates})
-        sums = self._sums(candidates)
-        return confirm(candidates, lambda row: sums.match(row, self._figures(row.row)))
-
-    def _has_plain_labels(self) -> bool:
-        """Whether the head has a column of text, and no word in it that a subtotal would have."""
-        text = "".join(cell for row in self._head.rows for cell in row)
-        return "text" in self.layout.profile.kinds and not mentions_total(text.encode())
-
-    def _refuse_subtotal(self, piece: Piece, rows_above: int) -> None:
-        """Checks the first such row far down a large file. If that is no subtotal, the word is just a name."""
-        self._awaits_subtotal = False
-        index = next((index for index, row in enumerate(piece.rows) if row_label(row) == "total"), None)
-        if index is not None:
-            row = Candidate(piece.lines[index], piece.rows[index], "total", rows_above + index, False)
-            if self._sums([row]).match(row, self._figures(row.row)):
-                self._awaits_subtotal = True
-                raise DataError("tables.subtotals", file=self.sheet.name, line=row.line + 1)
-
-    def _unlabelled_total(self) -> list[Message]:
-        """Without a label it is data, but it seldom is so by chance."""
-        head = self._head
-        if self.options.keep_totals or not self.sheet.whole or len(head.rows) > _MOST_ROWS_ADDED_UP:
-            return []
-        row = summing_row(self.readable(name, self._plain(head, name)) for name in self._number_names())
-        if row is None:
-            return []
-        return [Message("tables.unlabelled_total", file=self.sheet.name, line=head.lines[row] + 1)]
-
-    def _number_names(self) -> Iterator[str]:
-        return (name for name in self.names if self.kind(name) == "number")
-
-    def _sums(self, candidates: Sequence[Candidate]) -> Sums:
-        names = list(self._number_names())
-        blocks = (
-            (rows, np.column_stack([self.readable(name, columns[name]) for name in names]))
-            for rows, columns in (self.chunks(names, ()) if names else ())
-        )
-        return Sums(blocks, candidates, len(names))
-
-    def _record(self, candidates: Sequence[Candidate], totals: Container[int]) -> None:
-        file = self.sheet.name
-        for line, row, label, _, is_outer in candidates:
-            self._is_total[line] = line in totals
-            if line in totals and not (is_outer or self.sheet.whole):
-                raise DataError("tables.subtotals", file=file, line=line + 1)
-            if line in totals:
-                self.left_out[line] = "total"
-            elif is_outer and label != "statistic":
-                text = cell_text(filled(row)[0])
-                self._doubts.append(Message("tables.unmatched_total", file=file, line=line + 1, label=text))
-
-    def _figures(self, row: Row) -> dict[int, Decimal]:
-        """The row's numbers as they were written, by their place among the columns of numbers."""
-        numbers = [self.style(name).number(row[self.positions[name]]) for name in self._number_names()]
-        figures = {at: Decimal(cell_text(number)) for at, number in enumerate(numbers) if number is not None}
-        return {at: figure for at, figure in figures.items() if math.isfinite(figure)}

@@ -43,11 +43,8 @@ class MemoryTable(ColumnTable):
         return getattr(self.columns[name], "categories", None)
 
     def first_cell(self, name: str) -> Any:
-        return (
-            column.first_cell()
-            if hasattr(column := self.columns[name], "first_cell")
-            else super().first_cell(name)
-        )
+        column = self.columns[name]
+        return column.first_cell() if hasattr(column, "first_cell") else super().first_cell(name)
 
     def batches(self, numbers: Sequence[str], labels: Sequence[str] = ()) -> Iterator[Batch]:
         ready = {}
@@ -138,6 +135,8 @@ def as_vector(values: Any, name: Any) -> Any:
     if len(columns) != 1:
         raise DataError("tables.not_one_column", name=name, count=len(columns))
     vector = columns[0][1]
+    if isinstance(values, Mapping):
+        return as_vector(vector, name)
     if isinstance(vector, np.ndarray) and vector.ndim != 1:
         raise DataError("tables.not_a_vector", name=name, type=f"{vector.ndim}-D array")
     if isinstance(vector, np.ndarray) and vector.dtype.kind == "S":

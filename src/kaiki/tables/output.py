@@ -99,10 +99,13 @@ def _write_parquet(file: IO[bytes], batches: Iterator[Columns]) -> None:
 
     with TemporaryDirectory(prefix="kaiki-") as folder:
         parts = []
-        for number, batch in enumerate(batches):
-            to_polars(batch).write_parquet(part := os.path.join(folder, str(number)), compression="lz4")
-            parts.append(pl.scan_parquet(part, glob=False))
-        pl.concat(parts or [pl.LazyFrame()], how="vertical_relaxed").sink_parquet(file)
+        try:
+            for number, batch in enumerate(batches):
+                to_polars(batch).write_parquet(part := os.path.join(folder, str(number)), compression="lz4")
+                parts.append(pl.scan_parquet(part, glob=False))
+            pl.concat(parts or [pl.LazyFrame()], how="vertical_relaxed").sink_parquet(file)
+        except pl.exceptions.ComputeError as error:  # how Polars reports a full disk
+            raise OSError(str(error).partition("\n")[0]) from None
 
 
 def to_polars(columns: Columns) -> "pl.DataFrame":
@@ -120,13 +123,11 @@ def to_polars(columns: Columns) -> "pl.DataFrame":
 
 def _inert(cell: Any) -> Any:
     """An apostrophe keeps a spreadsheet from running text as a formula."""
-
     is_formula = isinstance(cell, str) and re.search(_FORMULA, cell) and not re.fullmatch(_HARMLESS, cell)
     return "'" + cell if is_formula else cell
 
 
 def _safe(cells: Any) -> Any:
-
     if isinstance(cells, np.ndarray) and cells.dtype.kind not in "OUT":
         return cells
     if not isinstance(cells, Labels) and str not in set(map(type, _listed(cells))):

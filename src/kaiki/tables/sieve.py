@@ -27,12 +27,13 @@ class Piece(NamedTuple):
 
 class Sieve:
     def __init__(self, sheet: Sheet, layout: Layout, options: Options) -> None:
-        self._sheet, self._layout, self._options = sheet, layout, options
+        self.sheet, self._layout, self._options = sheet, layout, options
         self.left_out: dict[int, Role] = {
             line: "header" if line in layout.header else "title" if extent(row) else "blank"
             for line, row in enumerate(sheet.head[: layout.start])
         }
         """Why each line that is not data was left out. Blank lines are listed only within the head."""
+        self.head = self.data(sheet.head[layout.start :], layout.start, sheet.whole)
 
     def data(self, rows: Sequence[Row], first_line: int, is_last: bool) -> Piece:
         """The rows that are data, each with the table's number of cells."""
@@ -47,7 +48,7 @@ class Sieve:
             if not role:
                 piece.rows.append(row)
                 piece.lines.append(line)
-            elif role != "blank" or line < len(self._sheet.head):
+            elif role != "blank" or line < len(self.sheet.head):
                 self.left_out[line] = role
         return piece
 
@@ -56,7 +57,7 @@ class Sieve:
         for line, role in sorted(self.left_out.items()):
             by_role.setdefault(role, []).append(line + 1)
         by_role.pop("blank", None)
-        file, header, notices = self._sheet.name, by_role.pop("header", []), []
+        file, header, notices = self.sheet.name, by_role.pop("header", []), []
         if count := sum(map(len, by_role.values())):
             parts = [
                 Message("tables.role_on_lines", role=Message(f"tables.role_{role}"), lines=lines)
@@ -81,10 +82,10 @@ class Sieve:
             key = "tables.long_row"
         elif lacks_values and is_last:
             key = "tables.short_last_row"
-        elif lacks_values and self._sheet.separator == " ":
+        elif lacks_values and self.sheet.separator == " ":
             key = "tables.short_row"
         else:
             return [*row, *[""] * layout.width][: layout.width], None
         if self._options.skip_invalid:
             return row, "misshapen"
-        raise DataError(key, file=self._sheet.name, line=line + 1, cells=cells, columns=layout.width)
+        raise DataError(key, file=self.sheet.name, line=line + 1, cells=cells, columns=layout.width)

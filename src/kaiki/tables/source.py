@@ -63,16 +63,15 @@ def find_sources(given: Any) -> list[Source]:
         return [_keep(given, str(getattr(given, "name", "<data>")))]
     path = os.fsdecode(given)
     if path == "-":
-        return [_keep(sys.stdin.buffer, "<stdin>")]
+        return [_keep(sys.stdin.buffer, "<stdin>") if sys.stdin else Source("<stdin>", b"")]
     if os.path.isdir(path):
         raise DataError("tables.is_folder", file=path, pattern=os.path.join(path, "*.csv"))
     if os.path.exists(path) and not os.path.isfile(path):  # a pipe can be read only once
         with open(path, "rb") as stream:
             return [_keep(stream, path)]
     pattern = os.path.expanduser(path)
-    matches = (
-        [pattern] if os.path.exists(pattern) else sorted(glob.glob(pattern, recursive=True), key=_natural)
-    )
+    matches = [pattern] if os.path.exists(pattern) else glob.glob(pattern, recursive=True)
+    matches.sort(key=_natural)
     if not (files := [Source(match, os.path.abspath(match)) for match in matches if os.path.isfile(match)]):
         raise DataError("tables.no_file", file=path[:200])
     return files

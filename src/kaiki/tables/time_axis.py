@@ -56,7 +56,8 @@ class TimeAxis(NamedTuple):
 
     def dates(self, numbers: Any) -> NDArray[Any]:
         """The inverse of `numbers`, to the microsecond, on the column's own clock."""
-        ticks = np.round(np.asarray(numbers, float) * SECONDS_IN[self.unit] * 1e6)
+        with np.errstate(over="ignore"):
+            ticks = np.round(np.asarray(numbers, float) * SECONDS_IN[self.unit] * 1e6)
         elapsed = np.where(np.abs(ticks) < 2.0**62, ticks, np.nan).astype("m8[us]")
         return self.origin.astype(self.origin.dtype.kind + "8[us]") + np.timedelta64(self.zone, "m") + elapsed
 
@@ -66,9 +67,8 @@ class TimeAxis(NamedTuple):
         return str(number) if np.isnat(moment) else date_text(moment)
 
     def message(self, column: str) -> Message:
-        zone = (
-            f" (UTC{'-+'[self.zone > 0]}{abs(self.zone) // 60}:{abs(self.zone) % 60:02})" if self.zone else ""
-        )
+        hours, minutes = divmod(abs(self.zone), 60)
+        zone = f" (UTC{'+' if self.zone > 0 else '-'}{hours}:{minutes:02})" if self.zone else ""
         unit = Message(f"tables.unit_{self.unit}")
         return Message("tables.time_axis", column=column, unit=unit, origin=self.text(0) + zone)
 

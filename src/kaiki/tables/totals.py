@@ -21,7 +21,7 @@ _LABELS: dict[Label, re.Pattern[str]] = {
     ),
     # These could also name a category, so they count only in the first or last rows.
     "overall": re.compile(
-        r".*(?:全国|全体|average|gesamt|mittelwert|durchschnitt|moyenne|promedio).*|.*計|全(?:産業|[県市社校店])"
+        r".*(?:全国|全体|average|gesamt|mittelwert|durchschnitt|moyenne|promedio).*|.*[^時会設統家度量力圧流重]計|全(?:産業|[県市社校店])"
         r"|all|overall|world|av[eg]\.?|mw|ø|sumof.*|mean(?:of|value).*|totaal|somm[ae]|su?mm?a|media"
     ),
     "statistic": re.compile(

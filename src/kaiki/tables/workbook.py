@@ -22,8 +22,10 @@ def read_sheet(source: Source, options: Options) -> Sheet:
     """The sheet that was asked for, or else the first visible one that holds a table of numbers."""
     content = source.start(LARGEST_UNPACKED)
     try:
-        if content.startswith(b"PK"):
-            _check_size(content, source.name)
+        if content.startswith(b"PK") and _is_too_large(content):
+            raise DataError(
+                "tables.large_workbook", file=source.name, size=LARGEST_UNPACKED >> 20, cells=MOST_CELLS
+            )
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
         titles = [sheet.name for sheet in sheets]
@@ -67,18 +69,15 @@ def _filled_down(rows: list[Any], merges: Any) -> list[Row]:
     return rows
 
 
-def _check_size(content: bytes, name: str) -> None:
+def _is_too_large(content: bytes) -> bool:
     """The reader holds every cell up to the farthest one, so a tiny file could fill the memory."""
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         if sum(member.file_size for member in archive.infolist()) > LARGEST_UNPACKED:
-            raise DataError("tables.large_workbook", file=name, size=LARGEST_UNPACKED >> 20, cells=MOST_CELLS)
-        for member in archive.namelist():
-            if "worksheets/" in member and member.endswith(".xml"):
-                with archive.open(member) as stream:
-                    if _area(stream) > MOST_CELLS:
-                        raise DataError(
-                            "tables.large_workbook", file=name, size=LARGEST_UNPACKED >> 20, cells=MOST_CELLS
-                        )
+            return True
+        sheets = [
+            member for member in archive.namelist() if "worksheets/" in member and member.endswith(".xml")
+        ]
+        return any(_area(archive.open(sheet)) > MOST_CELLS for sheet in sheets)
 
 
 def _area(stream: Any) -> int:

@@ -120,8 +120,8 @@ class TrendDesign(Design):
 
 
 def _logarithm(column: Numbers, unit: float = 1.0) -> Numbers:
-    values = column.floats() if unit == 1 else column.floats() / unit
     with np.errstate(all="ignore"):
+        values = column.floats() if unit == 1 else column.floats() / unit
         logarithms = np.log(values)
     logarithms[values == 0] = np.nan
     return Numbers(logarithms, precision=max(column.rounding(), 2.0**-52))
