@@ -22,7 +22,7 @@ def ask():
     return ask
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def address():
     """Of `kaiki serve` on a free port of loopback."""
     command = [sys.executable, "-m", "kaiki", "serve", "--no-browser", "--port", "0"]

@@ -135,6 +135,13 @@ def test_a_bad_cell_is_named_and_marked(ask):
     assert page["sheet"]["lines"][5]["faults"] == [1]
 
 
+def test_answers_are_marked_on_the_curve(ask):
+    page = ask(LINE, tab="predict", predict={"x": "10"}, invert="5.1")
+    assert layers(page, "Points")[-1]["at"] == pytest.approx(np.array([[10, 23.5], [2, 5.1]]))
+    dated = ask("day,y\n2024-01-01,1\n2024-01-02,3\n2024-01-04,7\n", tab="predict", predict={"day": "2024/1/3"}, invert="9")
+    assert layers(dated, "Points")[-1]["dates"][0] == ["2024-01-03", "2024-01-05"]
+
+
 def test_a_slip_in_a_question_leaves_the_fit(ask):
     page = ask(LINE, tab="predict", predict={"x": "abc"})
     assert "abc" in page["tab_error"]

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from kaiki.errors import UsageError
+from kaiki.errors import KaikiError, UsageError
 from kaiki.formula.syntax import Node, parse, quote, walk
 from kaiki.models.curves.curve import read_equation
 from kaiki.models.geometry.columns import choose_columns
@@ -32,23 +32,16 @@ class Choice(NamedTuple):
 
         by = named([model.by])
         numeric = numeric_columns(table, [*by, model.weight or ""] if model.weighting else by)
-        order = numeric
-        if len(numeric) == 2:
-            xs, y = choose_xy(table, taken=[name for name in table.names if name not in numeric])
-            order = [*xs, y]
-        elif model.kind not in ("several", "formula"):  # columns called x and y are those
-            order = sorted(numeric, key=lambda name: {"x": -1, "y": 1}.get(name.lower(), 0))
-        xs = named([model.x])
+        order, xs = _default_order(model, table, numeric), named([model.x])
         ys = named([model.y]) or [name for name in order if name not in xs][-1:]
         others = [name for name in order if name not in ys]
+        predictors = others[:_MOST_BY_DEFAULT] if model.predictors is None else named(model.predictors)
         return cls(
-            next(iter(xs or others), None),
-            next(iter(ys), None),
-            others[:_MOST_BY_DEFAULT]
-            if model.predictors is None
-            else [n for n in named(model.predictors) if n not in ys],
-            _default_columns(model, table, numeric) if model.columns is None else named(model.columns),
-            next(iter(by), None),
+            x=next(iter(xs or others), None),
+            y=next(iter(ys), None),
+            predictors=[name for name in predictors if name not in ys],
+            columns=_default_columns(model, table, numeric) if model.columns is None else named(model.columns),
+            by=next(iter(by), None),
         )
 
     def positions(self, table: Table) -> dict[str, Any]:
@@ -62,14 +55,26 @@ class Choice(NamedTuple):
         return f"{quote(self.y or 'y')} ~ {' + '.join(map(quote, self.predictors[:3] or ['x']))}"
 
 
+def _default_order(model: Model, table: Table, numeric: list[str]) -> list[str]:
+    """The predictors and then y. Where the command would ask which columns to use, the page shows a guess."""
+    if len(numeric) == 2:
+        xs, y = choose_xy(table, taken=[name for name in table.names if name not in numeric])
+        return [*xs, y]
+    if model.kind in ("several", "formula"):
+        return numeric
+    return ["x", "y"] if {"x", "y"} <= set(numeric) else numeric[:2]
+
+
 def _default_columns(model: Model, table: Table, numeric: list[str]) -> list[str]:
     numbers = [name for name in numeric if table.kind(name) == "number"]
     if model.kind != "shape":
         return numbers[:_MOST_BY_DEFAULT]
-    dimensions = [dimension for name, dimension in SHAPES if name == model.shape] or [2]
+    dimensions = [dimension for name, dimension in SHAPES if name == model.shape]
+    if not dimensions:  # the fit will say that there is no such shape
+        return numbers
     try:
         return choose_columns(table, model.shape, None, [n for n in table.names if n not in numbers])[0]
-    except (ValueError, IndexError):
+    except KaikiError:
         return numbers[: dimensions[0]]
 
 

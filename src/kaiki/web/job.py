@@ -1,14 +1,16 @@
 """One request on its way from bytes to a result. Each step is taken when it is first needed."""
 
+from contextlib import suppress
 from functools import cached_property
 
 import numpy as np
 
+from kaiki.errors import DataError, KaikiError
 from kaiki.results.base import Result
 from kaiki.results.regression import RegressionResult
 from kaiki.web.choice import Choice, recipe_for
 from kaiki.web.data import File, open_file
-from kaiki.web.picture import Picture, picture_of, with_excluded
+from kaiki.web.picture import Picture, picture_of, with_answers, with_excluded
 from kaiki.web.recipe import Recipe
 from kaiki.web.request import Request
 
@@ -45,7 +47,13 @@ class Job:
         picture = picture_of(self.result, self.request.view, self.request.switches)
         if picture is None or not picture.shows_data:
             return picture
-        return picture._replace(figure=with_excluded(picture.figure, self.file.table, self.excluded_rows))
+        figure = picture.figure
+        with suppress(DataError):  # a row may have been left out because it can't be read
+            figure = with_excluded(figure, self.file.table, self.excluded_rows)
+        if self.request.tab == "predict" and picture.view == "fit" and self.invertible:
+            with suppress(KaikiError):  # the tab says what is wrong with the question
+                figure = with_answers(figure, self.answered.to_dict())
+        return picture._replace(figure=figure)
 
     @cached_property
     def inputs(self) -> list[str]:

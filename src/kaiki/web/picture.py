@@ -1,7 +1,7 @@
 """Chooses a result's picture, and lays over it what the page's switches ask for."""
 
 from collections.abc import Collection
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -85,6 +85,17 @@ def with_excluded(figure: Figure, table: Table, rows: Collection[int]) -> Figure
         return panel._replace(layers=[*panel.layers, ghosts])
 
     return figure._replace(panels=[marked(panel) for panel in figure.panels]) if rows else figure
+
+
+def with_answers(figure: Figure, result: dict[str, Any]) -> Figure:
+    """Marks the predictions and the inversions of a result's JSON on its curve."""
+    panel = figure.panels[0]
+    time = panel.axes[0].time
+    found = [(each["at"], each["fit"]) for each in result["predictions"]]
+    found += [(each["x"], each["y"]) for each in result["inversions"]]
+    at = [(time.number(x) if time else x, y) for x, y in found if None not in (x, y)]
+    marks = [Points(np.array(at, float), "outlier", Message("web.answer"))] if at else []
+    return figure._replace(panels=[panel._replace(layers=[*panel.layers, *marks])])
 
 
 def axis_columns(panel: Panel, table: Table) -> list[str | None]:

@@ -39,7 +39,7 @@ def sheet_page(file: File, request: Request, used: Collection[str]) -> dict[str,
 
 
 def _line(file: File, line: int, cells: list[str], used: Collection[str], excluded: bool) -> dict[str, Any]:
-    shown = {"cells": cells[:MOST_COLUMNS], "state": "used", "note": ""}
+    shown: dict[str, Any] = {"cells": cells[:MOST_COLUMNS], "state": "used", "note": ""}
     table, row = file.readable, int(np.searchsorted(file.data_lines, line))
     if table is None:
         return shown

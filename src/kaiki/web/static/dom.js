@@ -18,7 +18,7 @@ export function resize(parent, count, make, remove = (child) => child.remove()) 
 
 /** `choices` are pairs of a value and its text. */
 export function setOptions(select, choices) {
-  resize(select, choices.length, () => new Option()).forEach((option, i) => {
+  resize(select, choices.length, () => new Option("", "")).forEach((option, i) => {
     assign(option, { value: String(choices[i][0]), textContent: choices[i][1] });
   });
 }

@@ -95,12 +95,12 @@ export function handleRotation(plot) {
     const step = { ArrowLeft: [1, 0], ArrowRight: [-1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] }[event.key];
     if (!step || !plot.isSpatial) return;
     event.preventDefault();
-    const { x, y, z } = plot.camera.eye;
+    const { x, y, z } = plot.shownCamera().eye;
     const distance = Math.hypot(x, y, z);
     const around = Math.atan2(y, x) + TURN * step[0];
     const above = Math.max(-1.5, Math.min(1.5, Math.asin(z / distance) + TURN * step[1]));
     const level = distance * Math.cos(above);
-    plot.camera = { ...plot.camera, eye: { x: level * Math.cos(around), y: level * Math.sin(around), z: distance * Math.sin(above) } };
+    plot.camera = { ...plot.shownCamera(), eye: { x: level * Math.cos(around), y: level * Math.sin(around), z: distance * Math.sin(above) } };
     plot.draw();
   });
 }

@@ -43,6 +43,12 @@ function flatLayout(panel, ranges, isEqual) {
   return { xaxis, yaxis, margin: MARGIN, dragmode: matchMedia("(pointer: fine)").matches && "zoom" };
 }
 
+/** A narrow frame needs a view from further away. */
+function firstCamera(width, height) {
+  const far = Math.max(1, (1.25 * height) / width);
+  return { eye: { x: 0.75 * far, y: -1.75 * far, z: 0.5 * far }, center: { x: 0, y: 0, z: -0.15 } };
+}
+
 function spatialLayout({ axes, equal }, camera) {
   const [xaxis, yaxis, zaxis] = axes.map((axis) => ({ ...axisLayout(axis, true), nticks: 6, tickfont: { size: 12 } }));
   const shape = equal ? { aspectmode: "data" } : { aspectmode: "manual", aspectratio: { x: 1.2, y: 1.2, z: 0.85 } };
@@ -51,7 +57,7 @@ function spatialLayout({ axes, equal }, camera) {
 
 export function layout(panel, { ranges, camera, isEqual, width, height }) {
   return {
-    ...(panel.axes.length === 3 ? spatialLayout(panel, camera) : flatLayout(panel, ranges, isEqual)),
+    ...(panel.axes.length === 3 ? spatialLayout(panel, camera ?? firstCamera(width, height)) : flatLayout(panel, ranges, isEqual)),
     width,
     height,
     font: { family: FONT, size: width > 1000 ? 16 : width > 520 ? 14 : 12, color: colour("quiet") },

@@ -5,7 +5,7 @@ import { find, findAll, showMessage } from "./dom.js";
 import { showColumns, showForms } from "./forms.js";
 import { refresh } from "./server.js";
 import { setup } from "./setup.js";
-import { showSheet, stopTyping } from "./sheet.js";
+import { showSheet } from "./sheet.js";
 import { exampleState, showSource, translated } from "./sources.js";
 import { showStage } from "./stage.js";
 import { canUndo, state, subscribe, undo, update } from "./state.js";
@@ -14,17 +14,23 @@ import { showTab, showTabs } from "./tabs.js";
 import { onThemeChange } from "./theme.js";
 import { browserLanguage, speak } from "./words.js";
 
+let shownSource = null;
+
+/** An answer that is only a refusal, such as for time, leaves the table of the same data in place. */
 function showAnswer(answer) {
   showMessage(find("#error"), answer.error);
-  showColumns(answer);
-  showSheet(answer.sheet);
+  if (answer.sheet || state.source !== shownSource) {
+    showColumns(answer);
+    showSheet(answer.sheet);
+  }
+  shownSource = state.source;
   return Promise.all([showTab(answer), showStage(answer)]);
 }
 
 subscribe((before, dragging) => {
   if (state.lang !== before.lang) speak(state.lang);
   refresh(showAnswer, dragging);
-  save(state);
+  save(state).then((isKept) => (find("#not-kept").hidden = isKept));
   showSource(before);
   showForms();
   showTabs();
@@ -32,17 +38,12 @@ subscribe((before, dragging) => {
   find("#undo").disabled = !canUndo();
 });
 
-function undoLast() {
-  stopTyping();
-  undo();
-}
-
-find("#undo").addEventListener("click", undoLast);
+find("#undo").addEventListener("click", undo);
 document.addEventListener("keydown", (event) => {
   const hasOwnUndo = event.target.matches("textarea, form input:not([type=radio], [type=checkbox])");
   if (event.key !== "z" || !(event.ctrlKey || event.metaKey) || hasOwnUndo) return;
   event.preventDefault();
-  undoLast();
+  undo();
 });
 find("#languages").addEventListener("change", ({ target }) => update({ lang: target.value, ...translated(target.value) }));
 for (const form of findAll("form")) form.addEventListener("submit", (event) => event.preventDefault());

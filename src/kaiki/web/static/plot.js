@@ -9,7 +9,6 @@ import { traces } from "./traces.js";
 import { word } from "./words.js";
 
 const CONFIG = { displayModeBar: false, typesetMath: false, doubleClick: false, showTips: false, scrollZoom: false };
-const CAMERA = { eye: { x: 0.75, y: -1.75, z: 0.5 }, center: { x: 0, y: 0, z: -0.15 } };
 
 /** Whether a range can stay as it is: it holds the wanted one's data, and is not much wider. */
 function serves([low, high], { extent: [least, most] }) {
@@ -17,7 +16,7 @@ function serves([low, high], { extent: [least, most] }) {
 }
 
 export class Plot {
-  camera = CAMERA;
+  camera = null; // until the view is turned
   isZoomed = false;
   dragged = null; // the edits as a drag here left them: until the next change, the axes stay still
 
@@ -40,7 +39,7 @@ export class Plot {
   show(panel, subject, description) {
     const key = JSON.stringify([subject, panel.axes.map(({ label }) => label)]);
     const isSame = key === this.key;
-    if (!isSame) Object.assign(this, { key, isZoomed: false, camera: CAMERA });
+    if (!isSame) Object.assign(this, { key, isZoomed: false, camera: null });
     if (!this.isZoomed && !(isSame && this.dragged === state.edits)) {
       this.ranges = panel.axes.map((axis, k) => (isSame && serves(this.ranges[k], axis) ? this.ranges[k] : paddedRange(axis)));
     }
@@ -50,6 +49,10 @@ export class Plot {
     setRendered(this.title, panel.title);
     this.showLegend();
     return this.draw();
+  }
+
+  shownCamera() {
+    return this.camera ?? this.area.layout.scene.camera;
   }
 
   get isSpatial() {

@@ -6,12 +6,14 @@ import { checkpoint, edit, state, toggleExcluded, update } from "./state.js";
 import { word } from "./words.js";
 
 const MOST_PASTED_CELLS = 10_000; // more than this is a new table, not an edit
+const ONE_VALUE = /^([^\s,;]*|\W?\d{1,3}(,\d{3})+(\.\d+)?|[^\d,;]*)$/; // a word, a number such as 1,200, or a name
 const BLANK = { cells: [], state: "new", note: "" };
 const body = find("#sheet tbody");
 const drawn = new WeakMap();
 let page = { first: 0, lines: [] };
-let typingIn = null;
+let typed = {}; // the cell last typed in, and the edits as that left them
 
+const isTypingIn = (input) => input === typed.input && state.edits === typed.edits;
 const lineOf = (input) => page.first + input.closest("tr").rowIndex;
 const positionOf = (input) => input.parentElement.cellIndex - 1;
 const cellAt = (row, position) => body.rows[row]?.cells[position + 1]?.firstElementChild;
@@ -35,7 +37,7 @@ function showLine(row, line, number, width) {
   assign(box, { hidden: !line.row, checked: line.state !== "excluded", ariaLabel, tabIndex: -1 });
   label.textContent = line.row ?? (line.state === "new" ? "+" : line.state === "header" ? "" : line.note);
   cells.forEach(({ firstElementChild: input }, position) => {
-    if (input !== typingIn) assign(input, { value: line.cells[position] ?? "" });
+    if (!isTypingIn(input)) assign(input, { value: line.cells[position] ?? "" });
     assign(input, {
       ariaLabel: word("cell", { line: number + 1, column: position + 1 }),
       ariaInvalid: String(line.faults?.includes(position) ?? false),
@@ -43,10 +45,21 @@ function showLine(row, line, number, width) {
   });
 }
 
+/** Each column is as wide as its longest value, within bounds. A Japanese character takes two digits' room. */
+function fitColumns() {
+  const length = (text = "") => text.length + text.replace(/[\u0000-\u2e7f]/g, "").length;
+  const lines = page.lines.filter(({ row, state }) => row || state === "header");
+  [...(body.rows[0]?.cells ?? [])].slice(1).forEach((cell, position) => {
+    const longest = Math.max(5, ...lines.map(({ cells }) => length(cells[position])));
+    cell.style.minWidth = `calc(${Math.min(longest, 16)}ch + 1.1em)`;
+  });
+}
+
 export function showSheet(sheet) {
   page = sheet ?? { first: 0, lines: [], more: true, summary: "" };
   const lines = page.more ? page.lines : [...page.lines, BLANK];
   resize(body, lines.length, newRow).forEach((row, i) => showLine(row, lines[i], page.first + i, page.width));
+  fitColumns();
   if (!find("[tabindex='0']", body)) cellAt(0, 0)?.setAttribute("tabindex", 0);
   find("#size").textContent = page.summary;
   find("#pages").hidden = !sheet || !(page.more || page.first);
@@ -57,10 +70,10 @@ export function showSheet(sheet) {
 
 body.addEventListener("input", ({ target }) => {
   if (target.type === "checkbox") return toggleExcluded(lineOf(target));
-  if (typingIn !== target) checkpoint();
-  typingIn = target;
+  if (!isTypingIn(target)) checkpoint();
   drawn.delete(target.closest("tr"));
   edit([[lineOf(target), positionOf(target), target.value]]);
+  typed = { input: target, edits: state.edits };
 });
 
 /** One column, or rows added at the end, go where they are pasted. Any other block is a new table. */
@@ -70,20 +83,19 @@ body.addEventListener("paste", (event) => {
   const cells = rows.flatMap((row, i) => row.map((value, k) => [lineOf(event.target) + i, positionOf(event.target) + k, value]));
   if (cells.length === 1 || event.target.type !== "text") return;
   event.preventDefault();
-  typingIn = null;
-  const isColumn = rows.every((row) => row.length === 1 && !/[,;]|\d\s+\d/.test(row[0].replace(/^\W?\d{1,3}(,\d{3})+(\.\d+)?$/, "")));
+  const isColumn = rows.every((row) => row.length === 1 && ONE_VALUE.test(row[0].trim()));
   const isAdded = event.target.closest("tr").className === "new" && page.lines.length > 1 && text.includes("\t");
   if (!(isColumn || isAdded || rows.length === 1) || cells.length > MOST_PASTED_CELLS) return useText(text);
   checkpoint();
   edit(cells);
 });
 
-// The table is one stop for the Tab key, and the arrow keys move within it.
+// The table is one stop for the Tab key, unless that ends an entry. The arrow keys move within it.
 body.addEventListener("focusin", ({ target }) => {
   find("[tabindex='0']", body)?.setAttribute("tabindex", -1);
   target.tabIndex = 0;
 });
-body.addEventListener("focusout", () => (typingIn = null));
+body.addEventListener("focusout", () => (typed = {}));
 body.addEventListener("keydown", (event) => {
   const { target, key } = event;
   if (event.isComposing || event.shiftKey || event.altKey || event.metaKey) return;
@@ -92,6 +104,7 @@ body.addEventListener("keydown", (event) => {
     ArrowUp: [-1, 0],
     ArrowDown: [1, 0],
     Enter: [1, 0],
+    Tab: isTypingIn(target) && (target.parentElement.nextSibling ? [0, 1] : [1, 1 - page.width]),
     ArrowLeft: isText && target.selectionStart === 0 && [0, -1],
     ArrowRight: (!isText || target.selectionEnd === target.value.length) && [0, 1],
   }[key];
@@ -111,6 +124,3 @@ function turnTo(line) {
 find("#earlier").addEventListener("click", () => turnTo(page.first - page.size));
 find("#later").addEventListener("click", () => turnTo(page.first + page.size));
 find("#first-line").addEventListener("change", ({ target }) => target.reportValidity() && turnTo(target.value - 1));
-
-/** After an undo or new data, even the cell that is being typed in takes its new value. */
-export const stopTyping = () => (typingIn = null);

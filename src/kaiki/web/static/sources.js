@@ -56,8 +56,9 @@ async function useFile(file) {
 function useBoxes(origin, isNew) {
   const text = boxes[origin].map((box) => held.get(box) ?? box.value).join("\f");
   const source = { ...sourceOf(origin, "data.txt", encoded(text, origin)), typed: true };
-  if (isNew || !state.source.typed || state.source.origin !== origin) replace(source);
-  else if (!isTooLarge(source.bytes.length)) update({ source, edits: [], excluded: [] });
+  if (isNew || !state.source.typed || state.source.origin !== origin) return replace(source);
+  if (state.edits.length || state.excluded.length) checkpoint();
+  if (!isTooLarge(source.bytes.length)) update({ source, edits: [], excluded: [] });
 }
 
 function fill(box, text) {
@@ -118,11 +119,11 @@ find("#entry").addEventListener("change", ({ target }) => {
 });
 
 export function showSource(before) {
-  const { source, lang } = state;
-  if (source === before.source && lang === before.lang) return;
+  const { source, lang, edits } = state;
   setOptions(examples, [["", word("examples")], ...Object.keys(setup.examples).map((name) => [name, word(`example_${name}`)])]);
   examples.options[0].disabled = true;
-  examples.value = source.example ?? "";
+  examples.value = (!edits.length && source.example) || ""; // so that a changed one can be chosen afresh
+  if (source === before.source && lang === before.lang) return;
   find("#origin").textContent = source.example ? word("made_up") : source.origin === "file" ? source.name : "";
   for (const [origin, group] of Object.entries(boxes)) {
     if (source.typed && group.includes(document.activeElement)) continue;

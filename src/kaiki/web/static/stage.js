@@ -7,6 +7,7 @@ import { word } from "./words.js";
 
 const switches = findAll("#switches input");
 const view = find("#view");
+let pictured = null;
 
 find("#switches").addEventListener("change", () => update({ switches: switches.filter((box) => box.checked).map((box) => box.value) }));
 view.addEventListener("change", () => update({ view: view.value }));
@@ -17,10 +18,11 @@ function hint({ axes, layers }) {
   return word(axes.some(({ position }) => Number.isInteger(position)) ? "hint_drag" : "hint_click");
 }
 
-/** Under an error the last picture stays, faded, so that the page doesn't jump at each half-typed number. */
+/** Under an error the last picture of the same data stays, faded: a number may be only half typed. */
 export function showStage({ picture, error }) {
   find("#stage").classList.toggle("failed", Boolean(error));
-  if (error) return;
+  if (error && pictured === state.source) return;
+  pictured = state.source;
   for (const box of switches) {
     box.checked = state.switches.includes(box.value);
     box.parentElement.hidden = !picture?.switches.includes(box.value);

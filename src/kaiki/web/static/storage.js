@@ -1,45 +1,54 @@
 // Keeps the state in this browser, for a reload. The data's bytes are too many for localStorage.
 
 const KEY = "kaiki-1";
-let storedId = null;
+let stored = {}; // the id of the source in the database, and the promise of its being there
 
-function settled(request) {
+function settled(request, success = "success") {
   return new Promise((resolve, reject) => {
-    request.onsuccess = () => resolve(request.result);
-    request.onerror = () => reject(request.error);
+    request.addEventListener(success, () => resolve(request.result));
+    request.onerror = request.onabort = () => reject(request.error);
   });
 }
 
-async function store(mode) {
+async function sources(mode) {
   const opening = indexedDB.open(KEY);
   opening.onupgradeneeded = () => opening.result.createObjectStore("sources");
   const database = await settled(opening);
-  const sources = database.transaction("sources", mode).objectStore("sources");
+  const store = database.transaction("sources", mode).objectStore("sources");
   database.close(); // once the transaction is over
-  return sources;
+  return store;
 }
 
-/** A browser that refuses to store leaves the page working, with nothing to reload. */
+/** Large data goes as a Blob, since a plain value has a limit. Private windows may take no Blob. */
+async function put(source) {
+  const store = await sources("readwrite");
+  store.put({ ...source, bytes: source.bytes.length < 1e7 ? source.bytes : new Blob([source.bytes]) }, "source");
+  await settled(store.transaction, "complete");
+}
+
+/** Says whether the browser took it. */
 export async function save({ source, ...settings }) {
   try {
     localStorage.setItem(KEY, JSON.stringify({ id: source.id, settings }));
-    if (storedId === source.id) return;
-    storedId = source.id;
-    (await store("readwrite")).put(source, "source");
-  } catch (error) {
-    console.warn(error);
+    if (stored.id !== source.id) stored = { id: source.id, done: put(source) };
+    await stored.done;
+    return true;
+  } catch {
+    return false;
   }
 }
 
 export async function load() {
   try {
     const { id, settings } = JSON.parse(localStorage.getItem(KEY));
-    const source = await settled((await store("readonly")).get("source"));
-    storedId = source.id;
-    return source.id === id ? { ...settings, source } : null; // edits belong to their own data alone
+    const source = await settled((await sources("readonly")).get("source"));
+    if (source.id !== id) return null; // edits belong to their own data alone
+    const bytes = new Uint8Array(await new Blob([source.bytes]).arrayBuffer());
+    stored = { id };
+    return { ...settings, source: { ...source, bytes } };
   } catch {
     return null;
   }
 }
 
-addEventListener("storage", () => (storedId = null)); // another tab has saved its own data
+addEventListener("storage", () => (stored = {})); // another tab has saved its own data

@@ -79,7 +79,7 @@ const DRAW = {
   },
 
   Text({ at, text, role }, { spatial }) {
-    return { ...scatter([at], spatial, "text"), text: [literal(text, spatial)], textfont: { color: colour(role), size: text.length > 1 ? 14 : 26 } };
+    return { ...scatter([at], spatial, "text"), text: [literal(text, spatial)], textfont: { color: colour(role), size: ["positive", "negative"].includes(role) ? 26 : 13 } };
   },
 
   Matrix({ values }) {
