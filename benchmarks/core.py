@@ -67,14 +67,10 @@ def cases():
 
 def one_predictor():
     x, y = (array.ravel() for array in problem(2_000_000, 1))
-    yield Case(
-        "degree 5, 2e6 points", lambda: whole_fit(x, y, degree=5), {"polyfit": lambda: np.polyfit(x, y, 5)}
-    )
+    yield Case("degree 5, 2e6 points", lambda: whole_fit(x, y, degree=5), {"polyfit": lambda: np.polyfit(x, y, 5)})
     for size in (100, 10_000):
         u, v = x[:size], y[:size]
-        yield Case(
-            f"{size:,} points, in a loop", lambda: whole_fit(u, v), {"linregress": lambda: linregress(u, v)}
-        )
+        yield Case(f"{size:,} points, in a loop", lambda: whole_fit(u, v), {"linregress": lambda: linregress(u, v)})
     frame = pd.DataFrame({"x": x[:100], "y": y[:100]})
     peers = {"linregress": lambda: linregress(frame["x"], frame["y"])}
     yield Case("100 points from pandas", lambda: whole_fit("x", "y", data=frame), peers)
@@ -96,9 +92,7 @@ def other_inputs():
     peers = {"polars-ds": polars_ds(as_frame(x, blanks).fill_nan(None), null_policy="skip")}
     yield Case("3e6×6, 2% blank", lambda: whole_fit(x, blanks), peers)
     weights = np.random.default_rng(3).uniform(0.5, 2, len(y))
-    peers = {
-        "scikit-learn": lambda: LinearRegression().fit(x, y, weights)
-    }  # polars-ds' weights fail on Polars 2
+    peers = {"scikit-learn": lambda: LinearRegression().fit(x, y, weights)}  # polars-ds' weights fail on Polars 2
     yield Case("3e6×6, weighted", lambda: whole_fit(x, y, weights=weights), peers)
     for name, data in {"Polars": frame, "pandas": frame.to_pandas(), "Arrow": frame.to_arrow()}.items():
         yield Case(

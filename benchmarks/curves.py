@@ -62,6 +62,4 @@ def cases():
             path = Path(folder, "decay.csv")
             frame[:: len(frame) // rows].to_csv(path, index=False, float_format="%.6f")
             ours = python("-m", "kaiki", "curve", path, equation)
-            yield Case(
-                f"command line, {rows:,} rows, no start", ours, {"curve_fit": python("-c", PEER_SCRIPT, path)}
-            )
+            yield Case(f"command line, {rows:,} rows, no start", ours, {"curve_fit": python("-c", PEER_SCRIPT, path)})

@@ -16,9 +16,7 @@ POLARS = "import sys, polars; t = polars.read_csv(sys.argv[1]); print(t.describe
 
 
 def columns(rows, width):
-    return {
-        f"c{k}": column for k, column in enumerate(np.random.default_rng(0).normal(50, 10, (width, rows)))
-    }
+    return {f"c{k}": column for k, column in enumerate(np.random.default_rng(0).normal(50, 10, (width, rows)))}
 
 
 def both(frame):

@@ -18,9 +18,7 @@ def cases():
     y = 2 * x + random.normal(size=100) + 5
     yield Case("slope, 100 points", lambda: excel.slope(y, x), {"linregress": lambda: linregress(x, y)})
     xs, ys = x.tolist(), y.tolist()
-    yield Case(
-        "slope, 100 points in lists", lambda: excel.slope(ys, xs), {"linregress": lambda: linregress(xs, ys)}
-    )
+    yield Case("slope, 100 points in lists", lambda: excel.slope(ys, xs), {"linregress": lambda: linregress(xs, ys)})
     for width in (1, 5):
         x = random.uniform(1, 10, (1_000_000, width))
         y = x.sum(axis=1) + random.uniform(size=len(x))
@@ -41,10 +39,6 @@ def cases():
         yield Case(
             f"kaiki trend, 6 rows, {name}",
             python("-m", "kaiki", "trend", DECAY, *arguments),
-            {
-                "SciPy script": python(
-                    "-c", f"{script}; from scipy.stats import linregress; linregress(x, n.log(y))"
-                )
-            },
+            {"SciPy script": python("-c", f"{script}; from scipy.stats import linregress; linregress(x, n.log(y))")},
             {"import numpy": python("-c", "import numpy")},
         )

@@ -34,9 +34,7 @@ def write_as_japanese_excel(frame, path):
     with open(path, "w", encoding="cp932", newline="") as file:
         file.write("収入,支出,貯蓄,負債,食費\r\n")
         for row in frame.iter_rows():
-            file.write(
-                ",".join(f'"{value:,}"' if abs(value) >= 1000 else str(value) for value in row) + "\r\n"
-            )
+            file.write(",".join(f'"{value:,}"' if abs(value) >= 1000 else str(value) for value in row) + "\r\n")
 
 
 def read(source):
@@ -70,9 +68,7 @@ def file_cases(folder):
     }
     yield Case("fit a 470 MB CSV, whole process", fit(large, FORMULA), peers)
     parquet = saved(folder / "large.parquet", lambda path: made_up(10_000_000).write_parquet(path))
-    yield Case(
-        "read 1e7×5 from Parquet", partial(read, parquet), {"Polars": partial(pl.read_parquet, parquet)}
-    )
+    yield Case("read 1e7×5 from Parquet", partial(read, parquet), {"Polars": partial(pl.read_parquet, parquet)})
     small = saved(folder / "small.csv", made_up(20).write_csv)
     yield Case("read a 20-row CSV", partial(read, small), {"pandas": partial(pd.read_csv, small)})
     preview = python("-m", "kaiki", "preview", small)

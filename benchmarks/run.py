@@ -22,9 +22,7 @@ SUITES = sorted({path.stem for path in HERE.glob("*.py")} - {"harness", "run"})
 
 
 def duration(seconds):
-    unit, size = next(
-        pair for pair in (("s", 1), ("ms", 1e-3), ("µs", 1e-6), ("ns", 0)) if seconds >= pair[1]
-    )
+    unit, size = next(pair for pair in (("s", 1), ("ms", 1e-3), ("µs", 1e-6), ("ns", 0)) if seconds >= pair[1])
     return f"{float(f'{seconds / (size or 1e-9):.3g}'):g} {unit}"
 
 
@@ -59,12 +57,8 @@ def draw(ratios, path):
 
 
 def main():
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
-    parser.add_argument(
-        "suite", nargs="?", choices=[*SUITES, "speed"], help="'speed' is every suite, and no study"
-    )
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("suite", nargs="?", choices=[*SUITES, "speed"], help="'speed' is every suite, and no study")
     parser.add_argument("word", nargs="?", default="")
     parser.add_argument("--chart")
     asked = parser.parse_args()

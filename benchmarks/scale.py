@@ -30,14 +30,10 @@ def grouped(name, frame, keys):
 
 
 def rolling(frame, window):
-    ols = pl.col("y").least_squares.rolling_ols(
-        "a", "b", window_size=window, add_intercept=True, mode="coefficients"
-    )
+    ols = pl.col("y").least_squares.rolling_ols("a", "b", window_size=window, add_intercept=True, mode="coefficients")
     ds = pds.rolling_lin_reg("a", "b", target="y", add_bias=True, window_size=window)
     peers = {"polars-ds": lambda: frame.select(ds), "polars-ols": lambda: frame.select(ols)}
-    return Case(
-        f"1e6 rows, window {window:,}", lambda: whole(kaiki.fit_rolling("y ~ a + b", frame, window)), peers
-    )
+    return Case(f"1e6 rows, window {window:,}", lambda: whole(kaiki.fit_rolling("y ~ a + b", frame, window)), peers)
 
 
 def cases():

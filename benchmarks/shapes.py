@@ -44,9 +44,7 @@ def robust_peers(points):
 
 
 def circle_case(name, given, points):
-    return Case(
-        name, lambda: geometry.fit_circle(given), {"circle-fit": lambda: circle_fit.standardLSQ(points)}
-    )
+    return Case(name, lambda: geometry.fit_circle(given), {"circle-fit": lambda: circle_fit.standardLSQ(points)})
 
 
 def cases():
@@ -65,9 +63,7 @@ def cases():
     yield Case("plane, 1e7 points", lambda: geometry.fit_plane(points), peer)
 
     points = plane(1_000_000, outliers=0.3)
-    yield Case(
-        "robust plane, 1e6 points", lambda: geometry.fit_plane(points, robust=True), robust_peers(points)
-    )
+    yield Case("robust plane, 1e6 points", lambda: geometry.fit_plane(points, robust=True), robust_peers(points))
 
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "points.csv")

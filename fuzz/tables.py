@@ -53,9 +53,7 @@ def cells(content, small):
         batches = list(table.batches(table.names[:2], table.names[2:]))
     except KaikiError:
         return None
-    numbers = [
-        [repr(value + 0.0) for b in batches for value in b.numbers[name].floats()] for name in table.names[:2]
-    ]
+    numbers = [[repr(value + 0.0) for b in batches for value in b.numbers[name].floats()] for name in table.names[:2]]
     labels = [b.labels[name] for b in batches for name in table.names[2:]]
     return numbers, [levels[code] if code >= 0 else None for codes, levels in labels for code in codes]
 
@@ -65,10 +63,7 @@ def check(data):
     if data[:1] < b"\xc0":
         text.SMALL_FILE = 1 << 20
         try:
-            [
-                str(notice)
-                for notice in survey(read_table(data[1:] if data[:1] < b"\x20" else words.encode())).notices
-            ]
+            [str(notice) for notice in survey(read_table(data[1:] if data[:1] < b"\x20" else words.encode())).notices]
         except KaikiError as error:
             str(error)
     else:

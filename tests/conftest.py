@@ -28,9 +28,7 @@ def run(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
     def run(*arguments, stdin=None, code=0):
-        result = CliRunner().invoke(
-            main, [str(word) for word in arguments], input=stdin, catch_exceptions=False
-        )
+        result = CliRunner().invoke(main, [str(word) for word in arguments], input=stdin, catch_exceptions=False)
         assert result.exit_code == code, result.output
         return result
 

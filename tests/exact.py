@@ -26,15 +26,10 @@ def least_squares(columns, y, weights=None, intercept=True):
     def dot(a, b):
         return sum(w * p * q for w, p, q in zip(weights, a, b))
 
-    rows = [
-        [dot(a, b) for b in (*columns, y)] + [Fraction(i == j) for j in range(size)]
-        for i, a in enumerate(columns)
-    ]
+    rows = [[dot(a, b) for b in (*columns, y)] + [Fraction(i == j) for j in range(size)] for i, a in enumerate(columns)]
     for k in range(size):
         rows[k] = [value / rows[k][k] for value in rows[k]]
-        rows = [
-            row if i == k else [a - row[k] * b for a, b in zip(row, rows[k])] for i, row in enumerate(rows)
-        ]
+        rows = [row if i == k else [a - row[k] * b for a, b in zip(row, rows[k])] for i, row in enumerate(rows)]
     coefficients, inverse = [row[size] for row in rows], [row[size + 1 :] for row in rows]
     rss = dot(y, y) - sum(b * dot(column, y) for b, column in zip(coefficients, columns))
     total = dot(y, y) - (dot(columns[0], y) ** 2 / sum(weights) if intercept else 0)
@@ -55,8 +50,7 @@ def root(value):
 def digits(found, right):
     """The fewest correct significant digits; where the right value is 0, decimal places."""
     errors = [
-        abs(Fraction(float(a)) - Fraction(b)) / (abs(Fraction(b)) or 1)
-        for a, b in zip(found, right, strict=True)
+        abs(Fraction(float(a)) - Fraction(b)) / (abs(Fraction(b)) or 1) for a, b in zip(found, right, strict=True)
     ]
     return min(16.0, -math.log10(max(errors) or 1e-16))
 
@@ -71,7 +65,5 @@ def nist_linear(folder, name):
     lines = (folder / "nist/linear" / f"{name}.dat").read_text().splitlines()
     header = "\n".join(lines[:60])
     coefficients, errors = zip(*re.findall(r"^\s+B\d+\s+(\S+)\s+(\S+)\s*$", header, re.MULTILINE))
-    sd, r_squared = (
-        re.search(rf"{label} +([-\d.]\S*)", header)[1] for label in ("Standard Deviation", "R-Squared")
-    )
+    sd, r_squared = (re.search(rf"{label} +([-\d.]\S*)", header)[1] for label in ("Standard Deviation", "R-Squared"))
     return [line.split() for line in lines[60:] if line.strip()], coefficients, errors, sd, r_squared

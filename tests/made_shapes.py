@@ -46,9 +46,7 @@ def ellipse_distances(points, center, semi_axes, angle):
     (a, b), found = semi_axes, []
     for x, y in abs((points - center) @ turn):
         t = brentq(
-            lambda t, x=x, y=y: (
-                (b * b - a * a) * np.sin(t) * np.cos(t) + a * x * np.sin(t) - b * y * np.cos(t)
-            ),
+            lambda t, x=x, y=y: (b * b - a * a) * np.sin(t) * np.cos(t) + a * x * np.sin(t) - b * y * np.cos(t),
             0,
             np.pi / 2,
             xtol=1e-15,
@@ -78,18 +76,10 @@ def by_scipy(fit, points, weights=1.0):
             return np.r_[centroid + p[0] * normal, normal], (points - centroid) @ normal - p[0]
         direction, point = tilted(p[2:4]), fit.point + p[:2] @ across
         point = point + (centroid - point) @ direction * direction
-        return np.r_[p[4], point, direction], np.linalg.norm(np.cross(points - point, direction), axis=1) - p[
-            4
-        ]
+        return np.r_[p[4], point, direction], np.linalg.norm(np.cross(points - point, direction), axis=1) - p[4]
 
-    start = {"plane": np.zeros(3), "cylinder": np.r_[0, 0, 0, 0, numbers(fit)[0]]}.get(
-        fit.shape, numbers(fit)
-    )
-    found = least_squares(
-        lambda p: model(p)[1] * root, start + 1e-3, "3-point", xtol=1e-15, ftol=1e-15, gtol=1e-15
-    )
+    start = {"plane": np.zeros(3), "cylinder": np.r_[0, 0, 0, 0, numbers(fit)[0]]}.get(fit.shape, numbers(fit))
+    found = least_squares(lambda p: model(p)[1] * root, start + 1e-3, "3-point", xtol=1e-15, ftol=1e-15, gtol=1e-15)
     covariance = np.linalg.inv(found.jac.T @ found.jac) * 2 * found.cost / (len(points) - len(start))
-    slopes = (
-        np.array([model(found.x + h)[0] - model(found.x - h)[0] for h in 1e-6 * np.eye(len(start))]) / 2e-6
-    )
+    slopes = np.array([model(found.x + h)[0] - model(found.x - h)[0] for h in 1e-6 * np.eye(len(start))]) / 2e-6
     return model(found.x)[0], np.sqrt(np.diag(slopes.T @ covariance @ slopes)), model(found.x)[1]

@@ -39,18 +39,14 @@ def test_examples(page, tmp_path, monkeypatch):
 
 def check_session(block):
     """The lines under each command must appear in its output, in order. A line of dots skips some."""
-    for command, *shown in (
-        part.splitlines() for part in re.split(r"^\$ ", block.replace("\\\n", ""), flags=re.M)[1:]
-    ):
+    for command, *shown in (part.splitlines() for part in re.split(r"^\$ ", block.replace("\\\n", ""), flags=re.M)[1:]):
         program, *arguments = shlex.split(command, comments=True)
         assert program == "kaiki", f"only kaiki's commands can be checked: {command}"
         result = CliRunner().invoke(main, arguments, catch_exceptions=False)
         assert not result.exit_code or result.stderr.split()[0] in " ".join(shown), result.output
         printed = (line.split() for line in result.output.splitlines())
         for line in shown:
-            assert line.strip() in ("", "...") or line.split() in printed, (
-                f"{command}\nlacks: {line}\n{result.output}"
-            )
+            assert line.strip() in ("", "...") or line.split() in printed, f"{command}\nlacks: {line}\n{result.output}"
 
 
 @pytest.mark.parametrize("page", PAGES)

@@ -44,9 +44,7 @@ def test_each_message_is_translated_with_the_same_fields(area):
 @pytest.mark.parametrize("area", AREAS)
 def test_no_english_sentence_stands_in_for_a_japanese_one(area):
     without_fields = (re.sub(r"\{.*?\}", "", text) for text in catalogue("ja", area).values())
-    assert [
-        text for text in without_fields if text.isascii() and len(re.findall("[a-z]{3,}", text)) > 2
-    ] == []
+    assert [text for text in without_fields if text.isascii() and len(re.findall("[a-z]{3,}", text)) > 2] == []
 
 
 def test_each_key_in_the_source_exists_and_is_given_its_fields(nodes, english):
@@ -74,7 +72,5 @@ def test_each_message_is_used(nodes, english):
         if isinstance(node, ast.JoinedStr) and "." in str(getattr(next(iter(node.values), None), "value", ""))
     ]
     built += [rf"\w+\.{prefix}\w+" for prefix in re.findall(r"`(\w+_)\$\{", pages)]
-    unused = [
-        key for key in english if key not in spelled and not re.search(rf"\b{key.split('.')[1]}\b", pages)
-    ]
+    unused = [key for key in english if key not in spelled and not re.search(rf"\b{key.split('.')[1]}\b", pages)]
     assert [key for key in unused if not any(re.fullmatch(pattern, key) for pattern in built)] == []

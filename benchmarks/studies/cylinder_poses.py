@@ -24,15 +24,11 @@ random = np.random.default_rng(0)
 def found(shortest, longest, degrees):
     count, radius = random.choice([12, 30, 200]), 10 ** random.uniform(-3, 3)
     turn = random.uniform(0, np.radians(degrees), count)
-    points = np.column_stack(
-        [np.cos(turn), np.sin(turn), random.uniform(0, random.uniform(shortest, longest), count)]
-    )
+    points = np.column_stack([np.cos(turn), np.sin(turn), random.uniform(0, random.uniform(shortest, longest), count)])
     points += random.normal(0, 10 ** random.uniform(-4, -2), points.shape)
     true_rss = ((np.hypot(*points.T[:2]) - 1) ** 2).sum() * radius**2
     rotation = np.linalg.qr(random.normal(size=(3, 3)))[0]
-    return (
-        geometry.fit_cylinder((points @ rotation + random.uniform(-1000, 1000, 3)) * radius).rss <= true_rss
-    )
+    return geometry.fit_cylinder((points @ rotation + random.uniform(-1000, 1000, 3)) * radius).rss <= true_rss
 
 
 if __name__ == "__main__":

@@ -32,12 +32,8 @@ def in_memory():
     print("| fit | MB above the input and the loaded libraries |\n|---|---|")
     for name, (data, fit) in IN_MEMORY.items():
         start = "import numpy as np, kaiki; random = np.random.default_rng(0).random"
-        load = (
-            f"for n in [20_000] * 200: {fit}\nopen('/proc/self/clear_refs', 'w').write('5'); before = peak()"
-        )
-        print(
-            f"| {name} | {run(f'{start}; {data}{chr(10)}{load}; n = len(y); {fit}; print(peak() - before)'):.0f} |"
-        )
+        load = f"for n in [20_000] * 200: {fit}\nopen('/proc/self/clear_refs', 'w').write('5'); before = peak()"
+        print(f"| {name} | {run(f'{start}; {data}{chr(10)}{load}; n = len(y); {fit}; print(peak() - before)'):.0f} |")
 
 
 def from_files(folder):

@@ -38,9 +38,7 @@ def scores(folder, name):
     text = "\n".join(map(",".join, [names, *rows])).encode()
     from_file = kaiki.fit(names[1:], "y", data=text, degree=degree, intercept=intercept)
     from_arrays = kaiki.fit(floats[:, 1:], floats[:, 0], degree=degree, intercept=intercept)
-    design = np.hstack(
-        [np.ones((len(rows), int(intercept))), *(floats[:, 1:] ** k for k in range(1, degree + 1))]
-    )
+    design = np.hstack([np.ones((len(rows), int(intercept))), *(floats[:, 1:] ** k for k in range(1, degree + 1))])
     return [
         digits(from_file.coefficients, coefficients),
         digits([*from_file.std_errors, from_file.residual_sd, from_file.r_squared], [*errors, sd, r_squared]),

@@ -117,9 +117,7 @@ def main(first=0, count=300):
         if failure:
             misses += 1
             print(f"seed {seed}: {' + '.join(problem.kinds)}: {failure}", flush=True)
-    print(
-        f"{count - misses} of {count} reached; median {np.median(seconds):.2f} s, longest {max(seconds):.2f} s"
-    )
+    print(f"{count - misses} of {count} reached; median {np.median(seconds):.2f} s, longest {max(seconds):.2f} s")
 
 
 if __name__ == "__main__":

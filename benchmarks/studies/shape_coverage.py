@@ -49,10 +49,7 @@ def coverage(shape, degrees, count, noise):
     fits = geometry.fit_groups(shape.split()[0], noisy, by=np.arange(TRIALS).repeat(count))
     critical = t_critical(0.95, fits.df_residual[0] / (2 if shape in ("line", "circle in space") else 1))
     return np.hstack(
-        [
-            (abs(getattr(fits, name) - true) <= critical * fits.std_errors[name]).mean(0)
-            for name, true in truth.items()
-        ]
+        [(abs(getattr(fits, name) - true) <= critical * fits.std_errors[name]).mean(0) for name, true in truth.items()]
     )
 
 
@@ -62,6 +59,4 @@ if __name__ == "__main__":
         for degrees in (360,) if shape in ("line", "plane") else (90, 180, 360):
             for count, noise in ((10, 0.001), (50, 0.001), (50, 0.01)):
                 shares = coverage(shape, degrees, count, noise)
-                print(
-                    f"| {shape} | {degrees}° | {count} | {noise} | {shares.min():.1%} to {shares.max():.1%} |"
-                )
+                print(f"| {shape} | {degrees}° | {count} | {noise} | {shares.min():.1%} to {shares.max():.1%} |")

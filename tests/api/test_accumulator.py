@@ -28,9 +28,7 @@ def test_pieces_in_any_order_across_processes():
 def test_dates_keep_the_first_origin():
     days = pd.DataFrame({"t": pd.date_range("2024-01-01", periods=8), "y": [1, 3, 2, 5, 6, 6, 9, 9.5]})
     sums = kaiki.Accumulator("y ~ t").update(days[:4]).update(days[4:])
-    assert sums.fit().predict("2024-02-01") == pytest.approx(
-        kaiki.fit_formula("y ~ t", days).predict("2024-02-01")
-    )
+    assert sums.fit().predict("2024-02-01") == pytest.approx(kaiki.fit_formula("y ~ t", days).predict("2024-02-01"))
     with pytest.raises(kaiki.UsageError, match="time_origin"):
         sums.merge(kaiki.Accumulator("y ~ t").update(days[4:]))
 

@@ -108,9 +108,7 @@ def test_each_built_in_recovers_its_parameters(name):
     if "EC90" in derived:
         assert at(derived["EC90"]) == pytest.approx(0.1 * at(0) + 0.9 * at(1e30))
     if "steepest_slope" in derived:
-        assert np.diff(at(np.arange(0, 10, 1e-3))).max() * 1e3 == pytest.approx(
-            derived["steepest_slope"], 1e-5
-        )
+        assert np.diff(at(np.arange(0, 10, 1e-3))).max() * 1e3 == pytest.approx(derived["steepest_slope"], 1e-5)
 
 
 def test_a_derived_error_is_that_of_the_same_value_as_a_parameter():
@@ -196,9 +194,7 @@ def test_a_transformed_left_side():
 
 def test_blank_rows_are_skipped_and_counted():
     fit = kaiki.fit_curve(DECAY, X, np.where(np.arange(40) == 4, np.nan, Y), exclude=1)
-    np.testing.assert_allclose(
-        fit.coefficients, scipy_fit(np.delete(X, [0, 4]), np.delete(Y, [0, 4]))[0], 1e-6
-    )
+    np.testing.assert_allclose(fit.coefficients, scipy_fit(np.delete(X, [0, 4]), np.delete(Y, [0, 4]))[0], 1e-6)
     assert (fit.n, fit.to_dict()["rows_skipped"], codes(fit)) == (38, 1, ["rows_excluded", "rows_skipped"])
 
 
@@ -216,9 +212,7 @@ def test_a_loaded_curve_answers_as_the_fit_did(tmp_path, model, options):
     fit = kaiki.fit_curve(model, X, Y, **options)
     fit.save(tmp_path / "model.json")
     loaded = kaiki.load(tmp_path / "model.json")
-    np.testing.assert_array_equal(
-        loaded.predict([1, 20], intervals=True), fit.predict([1, 20], intervals=True)
-    )
+    np.testing.assert_array_equal(loaded.predict([1, 20], intervals=True), fit.predict([1, 20], intervals=True))
     assert loaded.to_dict() | {"notices": []} == fit.to_dict() | {"notices": []}
 
 

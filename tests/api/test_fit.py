@@ -92,10 +92,7 @@ def test_units_offsets_and_order_change_nothing(seed, exponent, offset):
     assert kaiki.fit(np.ldexp(x, exponent), y).slope == math.ldexp(plain.slope, -exponent)
     shifted = kaiki.fit(x + offset, y)
     assert (
-        digits(
-            [shifted.slope, shifted.std_errors[1], shifted.rss], [plain.slope, plain.std_errors[1], plain.rss]
-        )
-        > 15
+        digits([shifted.slope, shifted.std_errors[1], shifted.rss], [plain.slope, plain.std_errors[1], plain.rss]) > 15
     )
 
 
@@ -107,9 +104,7 @@ def test_every_figure_against_statsmodels():
     terms = [theirs.params, theirs.bse, theirs.tvalues, theirs.pvalues, *theirs.conf_int(0.1).T]
     np.testing.assert_allclose(pd.DataFrame(ours["terms"]).iloc[:, 1:].T, terms, rtol=1e-11)
     bands = theirs.get_prediction(sm.add_constant(new)).summary_frame(0.1).drop(columns="mean_se")
-    np.testing.assert_allclose(
-        pd.DataFrame(ours["predictions"]).iloc[:, 1:6].astype(float), bands, rtol=1e-11
-    )
+    np.testing.assert_allclose(pd.DataFrame(ours["predictions"]).iloc[:, 1:6].astype(float), bands, rtol=1e-11)
     figures = [ours[key] for key in ("rss", "r_squared", "adjusted_r_squared", "f", "f_p")]
     right = [theirs.ssr, theirs.rsquared, theirs.rsquared_adj, theirs.fvalue, theirs.f_pvalue]
     assert figures == pytest.approx(right, rel=1e-11)
@@ -121,9 +116,7 @@ def test_predictions_and_the_printed_equation_survive_cancelling(degree):
     right = sum(b * Fraction("2020.5") ** k for k, b in enumerate(exact.coefficients))
     assert digits([fit.predict(2020.5)], [right]) > 15
     printed = re.findall(r"[-+]?[\d.]+(?:e[-+]?\d+)?", fit.equation.replace(" ", ""))
-    assert (
-        digits([sum(Fraction(b) * Fraction("2020.5") ** k for k, b in enumerate(printed[::-1]))], [right]) > 5
-    )
+    assert digits([sum(Fraction(b) * Fraction("2020.5") ** k for k, b in enumerate(printed[::-1]))], [right]) > 5
 
 
 X, Y = np.array([1, 2, 4, 7, 8, 11]), [2.5, 3, 7, 9, 14, 15]
@@ -145,9 +138,7 @@ X, Y = np.array([1, 2, 4, 7, 8, 11]), [2.5, 3, 7, 9, 14, 15]
     ids=lambda x: f"{type(x).__name__} {getattr(x, 'dtype', '')}",
 )
 def test_any_kind_of_vector(each_form, x):
-    assert kaiki.fit(x, Y).coefficients.tolist() == list(
-        map(float, least_squares([X.tolist()], Y).coefficients)
-    )
+    assert kaiki.fit(x, Y).coefficients.tolist() == list(map(float, least_squares([X.tolist()], Y).coefficients))
 
 
 def test_the_callers_data_is_left_alone():
@@ -176,9 +167,7 @@ def test_rounding_in_large_columns_does_not_hide_redundancy():
 def test_a_close_but_real_column_is_kept():
     a, b, y = np.random.default_rng(0).normal(size=(3, 50))
     columns = [a, a + 1e-8 * b]
-    assert (
-        digits(kaiki.fit(np.transpose(columns), y).coefficients, least_squares(columns, y).coefficients) > 13
-    )
+    assert digits(kaiki.fit(np.transpose(columns), y).coefficients, least_squares(columns, y).coefficients) > 13
 
 
 def test_a_perfect_fit_has_no_ratios_of_noise(each_form):

@@ -73,9 +73,7 @@ def test_groups_and_levels_first_seen_in_a_later_file(tmp_path):
         data[50 * k : 50 * k + 50].to_csv(tmp_path / f"part{k}.csv", index=False)
     data = pd.concat(pd.read_csv(tmp_path / f"part{k}.csv") for k in range(6))
     for formula in ("y ~ b*h", "y ~ b + b^2 + h"):
-        streamed, whole = (
-            kaiki.fit_groups(formula, source, by="g") for source in (tmp_path / "part*.csv", data)
-        )
+        streamed, whole = (kaiki.fit_groups(formula, source, by="g") for source in (tmp_path / "part*.csv", data))
         np.testing.assert_allclose(streamed.coefficients, whole.coefficients, rtol=1e-12)
     streamed, whole = (kaiki.fit_formula("y ~ b*g + h", source) for source in (tmp_path / "part*.csv", data))
     assert streamed.names == whole.names and figures(streamed) == pytest.approx(figures(whole), rel=1e-12)
@@ -85,11 +83,7 @@ def test_keys_of_several_columns_and_vectors():
     data = table()
     fits = kaiki.fit_groups("y ~ b", pl.from_pandas(data), by=["g", "h"])
     assert fits.keys[:2] == [("p", "u"), ("p", "v")]
-    assert (
-        fits.to_pandas().n.tolist()
-        == fits.to_polars()["n"].to_list()
-        == data.groupby(["g", "h"]).size().tolist()
-    )
+    assert fits.to_pandas().n.tolist() == fits.to_polars()["n"].to_list() == data.groupby(["g", "h"]).size().tolist()
     assert kaiki.fit_groups("y ~ b", data, by=np.arange(120) % 11).keys == list(range(11))
 
 
@@ -126,9 +120,7 @@ def test_long_series_across_tasks(window):
     fits = kaiki.fit_rolling("y ~ poly(t, 2)", {"t": t, "y": y}, window)
     for end in (75_008, 75_009, 150_017, 150_300, 300_000):
         rows = slice(0 if window == "expanding" else end - window, end)
-        assert row_of(fits, end - 1) == pytest.approx(
-            figures(kaiki.fit(t[rows], y[rows], degree=2)), rel=1e-12
-        )
+        assert row_of(fits, end - 1) == pytest.approx(figures(kaiki.fit(t[rows], y[rows], degree=2)), rel=1e-12)
 
 
 def test_many_groups_across_tasks():
@@ -136,10 +128,7 @@ def test_many_groups_across_tasks():
     g, x, y = rng.integers(0, 3000, 600_000), rng.normal(size=600_000), rng.normal(size=600_000)
     fits = kaiki.fit_groups("y ~ x", {"g": g, "x": x, "y": y}, by="g")
     for key in (0, 1499, 2999):
-        assert (
-            digits(fits.coefficients[key], least_squares(powers(x[g == key], 1), y[g == key]).coefficients)
-            > 15
-        )
+        assert digits(fits.coefficients[key], least_squares(powers(x[g == key], 1), y[g == key]).coefficients) > 15
 
 
 def test_the_command(run, tmp_path):

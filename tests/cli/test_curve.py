@@ -26,9 +26,7 @@ def test_steering(run):
 def test_files_that_a_fit_writes(run):
     run("curve", COOLING, "decay", "--output", "rows.csv", "--report", "fit.html", "--save", "model.json")
     rows = list(csv.DictReader(Path("rows.csv").read_text("utf-8-sig").splitlines()))
-    assert float(rows[3]["fitted"]) + float(rows[3]["residual"]) == pytest.approx(
-        float(rows[3]["temperature"])
-    )
+    assert float(rows[3]["fitted"]) + float(rows[3]["residual"]) == pytest.approx(float(rows[3]["temperature"]))
     assert "Half-life" in Path("fit.html").read_text()
     assert json.loads(Path("model.json").read_text())["kind"] == "curve"
 
@@ -47,9 +45,7 @@ def test_exit_codes(run):
     assert "--list" in run("curve", COOLING, code=2).stderr
     assert "--list only" in run("curve", "--list", "--fix", "a=1", code=2).stderr
     assert "row 1," in run("curve", COOLING, "a*log(x)", code=1).stderr
-    assert (
-        "-y english 'a*x^b'" in run("curve", EXAMPLES / "exam.csv", "a*x^b", "-y", "english", code=2).stderr
-    )
+    assert "-y english 'a*x^b'" in run("curve", EXAMPLES / "exam.csv", "a*x^b", "-y", "english", code=2).stderr
 
 
 def test_a_search_compiles_nothing():
@@ -57,6 +53,4 @@ def test_a_search_compiles_nothing():
         "import sys, kaiki; kaiki.fit_curve('a*exp(-((x-m)/s)^2) + b*exp(-((x-n)/t)^2) + c', data=sys.argv[1]);"
         "print('numba' in sys.modules)"
     )
-    assert (
-        subprocess.check_output([sys.executable, "-c", script, EXAMPLES / "spectrum.csv"]).strip() == b"False"
-    )
+    assert subprocess.check_output([sys.executable, "-c", script, EXAMPLES / "spectrum.csv"]).strip() == b"False"

@@ -75,9 +75,7 @@ def data(run):
         y = 3 * np.exp(x / 10) + noise / 5 + 4 * (row == 7)
         u, v = 5 * np.cos(row) + du / 50 + (row == 9), 5 * np.sin(row) + dv / 50
         date, group = np.datetime64("2024-01-01") + 2 * row, ["東", "=b_1", "$c"][row % 3]
-        rows.append(
-            [f"{x:.2f}", f"{y:.2f}", date, group, 0.1 + row % 7 / 8, 1 + row % 4, f"b{row % 5}", u, v]
-        )
+        rows.append([f"{x:.2f}", f"{y:.2f}", date, group, 0.1 + row % 7 / 8, 1 + row % 4, f"b{row % 5}", u, v])
     for column in range(9):
         rows[4 + 3 * column][column] = ""
     Path("data.csv").write_text("".join(",".join(map(str, row)) + "\n" for row in rows), "utf-8")

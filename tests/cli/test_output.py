@@ -38,9 +38,7 @@ def test_json_is_alone_on_stdout_beside_a_picture(run, suffix, start):
     assert Path(f"a.{suffix}").read_bytes().startswith(start)
 
 
-@pytest.mark.parametrize(
-    ("charset", "lang", "words"), [("cp932", "ja", "傾き"), ("ascii", "en", "(x - xbar)^2")]
-)
+@pytest.mark.parametrize(("charset", "lang", "words"), [("cp932", "ja", "傾き"), ("ascii", "en", "(x - xbar)^2")])
 def test_a_narrow_console_gets_signs_spelled_out(charset, lang, words):
     def printed(*options):
         result = CliRunner(charset=charset).invoke(main, ["fit", "-", *options], input=TABLE.encode())

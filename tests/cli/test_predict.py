@@ -50,9 +50,7 @@ def test_a_column_of_readings_is_inverted(run):
     Path("readings.csv").write_text("sample,signal\nA,3\nB,\nC,9\n")
     saved = Path(__file__).parents[1] / "models" / "saved" / "linear.json"
     rows = pd.read_csv(io.StringIO(run("predict", saved, "readings.csv", "--invert", "signal").stdout))
-    assert_allclose(
-        rows.loc[0, "x":"high"].astype(float), [31.098192440142682, 28.073988328990417, 34.857587197458166]
-    )
+    assert_allclose(rows.loc[0, "x":"high"].astype(float), [31.098192440142682, 28.073988328990417, 34.857587197458166])
     assert list(rows.solutions) == [1, 0, 1] and list(rows.extrapolated) == [False, False, True]
     entries = json.loads(run("predict", saved, "readings.csv", "--invert", 2, "--json").stdout)
     assert [entry["y"] for entry in entries["inversions"]] == [3, None, 9]

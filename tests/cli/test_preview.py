@@ -1,8 +1,6 @@
 import json
 
-CONTENT = '家計の記録\n月,収入,食費\n1月,"1,200",310\n2月,980,<5\n3月,,330\n合計,"2,180",640\n'.encode(
-    "cp932"
-)
+CONTENT = '家計の記録\n月,収入,食費\n1月,"1,200",310\n2月,980,<5\n3月,,330\n合計,"2,180",640\n'.encode("cp932")
 
 
 def test_preview_says_how_the_file_was_read(run):

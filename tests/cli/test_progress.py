@@ -6,9 +6,7 @@ from kaiki.cli import progress
 from kaiki.tables.progress import report
 
 
-@pytest.mark.parametrize(
-    ("is_terminal", "wait", "is_shown"), [(True, 0, True), (True, 60, False), (False, 0, False)]
-)
+@pytest.mark.parametrize(("is_terminal", "wait", "is_shown"), [(True, 0, True), (True, 60, False), (False, 0, False)])
 def test_the_bar_shows_only_for_long_work_on_a_terminal(monkeypatch, is_terminal, wait, is_shown):
     stderr = io.StringIO()
     stderr.isatty = lambda: is_terminal

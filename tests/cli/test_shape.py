@@ -47,9 +47,7 @@ def test_output_has_every_row_with_its_distance(run):
     rows = pl.read_csv("rows.csv")
     assert len(rows) == 300
     assert (rows.filter("outlier")["row"] - 1).to_list() == found["outliers"]
-    assert np.ptp(rows.filter(~pl.col("outlier"))["distance"].to_numpy()) == pytest.approx(
-        found["form_error"]
-    )
+    assert np.ptp(rows.filter(~pl.col("outlier"))["distance"].to_numpy()) == pytest.approx(found["form_error"])
 
 
 def test_groups_combine_with_everything(run):

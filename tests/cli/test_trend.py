@@ -36,18 +36,12 @@ def test_each_kind_explains_itself_and_has_its_pictures(run, kind):
 
 def test_the_working_of_a_fit_on_logs_goes_there_and_back(run):
     text = run("trend", DECAY, "--kind", "power", "--explain").stdout
-    assert (
-        text.index("ln y = ln a + b ln x")
-        < text.index("-2.035768 x + 13.13449")
-        < text.index("a = e^13.13449")
-    )
+    assert text.index("ln y = ln a + b ln x") < text.index("-2.035768 x + 13.13449") < text.index("a = e^13.13449")
 
 
 def test_the_forecast_extends_the_curve_and_needs_a_picture(run):
     fit = kaiki.fit_trendline(data=DECAY, kind="linear", forward=100, backward=20)
-    curve = next(
-        layer for layer in fit.figures()["fit"]().panels[0].layers if isinstance(layer, Line)
-    ).through
+    curve = next(layer for layer in fit.figures()["fit"]().panels[0].layers if isinstance(layer, Line)).through
     np.testing.assert_allclose(curve[[0, -1]], [[30, fit.predict(30)], [400, fit.predict(400)]])
     assert "--plot" in run("trend", DECAY, "--forward", 5, code=2).stderr
 
@@ -59,9 +53,7 @@ def test_output_has_residuals_in_y(run):
 
 
 def test_one_kind_by_group(run):
-    fits = json.loads(run("trend", "-", "--by", "g", "--kind", "exponential", "--json", stdin=GROUPS).stdout)[
-        "fits"
-    ]
+    fits = json.loads(run("trend", "-", "--by", "g", "--kind", "exponential", "--json", stdin=GROUPS).stdout)["fits"]
     assert [fit["status"] for fit in fits] == ["ok", "not_positive", "too_few_rows"]
     assert fits[0]["terms"][1]["estimate"] == pytest.approx(np.log(2))
 
@@ -73,10 +65,7 @@ def test_a_comparison_for_each_group(run):
         "linear",
         "too_few_rows",
     )
-    assert (
-        "g = b"
-        in run("trend", "-", "--by", "g", "--output", "best.csv", "--report", "r.html", stdin=GROUPS).stdout
-    )
+    assert "g = b" in run("trend", "-", "--by", "g", "--output", "best.csv", "--report", "r.html", stdin=GROUPS).stdout
     assert "b,ok,linear" in Path("best.csv").read_text("utf-8-sig")
 
 

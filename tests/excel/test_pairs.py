@@ -10,16 +10,12 @@ X, Y = [1, 2, 4, 7, 9], [2.5, 3.0, 7.5, 9.0, 15.25]
 def test_agrees_with_scipy_and_numpy():
     line = stats.linregress(X, Y)
     residuals = Y - (line.intercept + line.slope * np.array(X))
-    assert [excel.slope(Y, X), excel.intercept(Y, X)] == pytest.approx(
-        [line.slope, line.intercept], rel=1e-13
-    )
+    assert [excel.slope(Y, X), excel.intercept(Y, X)] == pytest.approx([line.slope, line.intercept], rel=1e-13)
     assert [excel.correl(X, Y), excel.pearson(Y, X)] == pytest.approx([line.rvalue] * 2, rel=1e-13)
     assert excel.rsq(Y, X) == pytest.approx(line.rvalue**2, rel=1e-13)
     assert excel.steyx(Y, X) == pytest.approx(np.sqrt(residuals @ residuals / 3), rel=1e-13)
     assert excel.covariance_s(X, Y) == pytest.approx(np.cov(X, Y)[0, 1], rel=1e-13)
-    assert (
-        excel.covariance_p(X, Y) == excel.covar(X, Y) == pytest.approx(np.cov(X, Y, ddof=0)[0, 1], rel=1e-13)
-    )
+    assert excel.covariance_p(X, Y) == excel.covar(X, Y) == pytest.approx(np.cov(X, Y, ddof=0)[0, 1], rel=1e-13)
     assert excel.forecast(12, Y, X) == pytest.approx(line.intercept + 12 * line.slope, rel=1e-13)
 
 
@@ -28,11 +24,7 @@ def test_a_pair_goes_if_either_side_is_not_a_number():
 
 
 def test_ranges_of_different_shapes_are_paired_row_by_row():
-    assert (
-        excel.slope([[2, 4], [6, 8]], np.array([[1, 3], [2, 4]]).T)
-        == excel.slope([2, 4, 6, 8], [[1, 2, 3, 4]])
-        == 2
-    )
+    assert excel.slope([[2, 4], [6, 8]], np.array([[1, 3], [2, 4]]).T) == excel.slope([2, 4, 6, 8], [[1, 2, 3, 4]]) == 2
 
 
 def test_forecast_takes_what_excel_takes_as_x():

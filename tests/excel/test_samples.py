@@ -17,9 +17,7 @@ from kaiki import excel
 from kaiki.messages import speaking
 
 
-@given(
-    st.lists(st.integers(-999, 999), min_size=2, max_size=30), st.sampled_from([0, 1e9]), st.integers(0, 30)
-)
+@given(st.lists(st.integers(-999, 999), min_size=2, max_size=30), st.sampled_from([0, 1e9]), st.integers(0, 30))
 def test_agrees_with_exact_arithmetic_however_the_values_are_split(steps, offset, cut):
     values = [offset + step / 8 for step in steps]
     exact, arguments = list(map(Fraction, values)), (values[:cut], *values[cut:])
@@ -72,9 +70,7 @@ def test_dates_are_serial_numbers():
 
 
 def test_no_digit_is_lost_to_an_offset_or_a_scale():
-    assert excel.var_s([Decimal(f"10000000.{digit}") for digit in (1, 2, 3)]) == pytest.approx(
-        0.01, rel=1e-15
-    )
+    assert excel.var_s([Decimal(f"10000000.{digit}") for digit in (1, 2, 3)]) == pytest.approx(0.01, rel=1e-15)
     assert excel.var_s([2**62 + 1, 2**62 + 2, 2**62 + 3]) == 1
     assert excel.stdev_p([1e200, 3e200]) == pytest.approx(1e200, rel=1e-15)
 

@@ -66,16 +66,12 @@ def test_a_long_sum_is_flat():
 def grow(trees):
     pairs = st.tuples(trees, trees)
     return st.one_of(
-        st.builds(
-            Node, st.sampled_from(["+", "*", "/", ":", "^", "<", "=", "and", "or", "~"]), pairs, st.just("")
-        ),
+        st.builds(Node, st.sampled_from(["+", "*", "/", ":", "^", "<", "=", "and", "or", "~"]), pairs, st.just("")),
         st.builds(Node, st.sampled_from(["neg", "not"]), st.tuples(trees), st.just("")),
         st.builds(Node, st.just("call"), pairs, st.just("f")),
     )
 
 
-@given(
-    st.recursive(st.builds(Node, st.sampled_from(["name", "string"]), st.just(()), st.text('a気 `"1')), grow)
-)
+@given(st.recursive(st.builds(Node, st.sampled_from(["name", "string"]), st.just(()), st.text('a気 `"1')), grow))
 def test_any_tree_survives_being_written(tree):
     assert parse(write(tree)) == tree

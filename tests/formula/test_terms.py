@@ -78,9 +78,7 @@ def test_against_statsmodels(each_form, formula, weighted):
     ],
 )
 def test_real_data(reference, name, formula, weights):
-    data = pd.read_csv(reference / "real" / f"{name}.csv").rename(
-        columns=lambda column: column.replace(".", "_")
-    )
+    data = pd.read_csv(reference / "real" / f"{name}.csv").rename(columns=lambda column: column.replace(".", "_"))
     for column in (None, weights):
         ours = kaiki.fit_formula(formula, data, weights=column)
         theirs = smf.wls(formula, data, weights=data[column] if column else 1).fit()
@@ -93,9 +91,7 @@ def test_real_data(reference, name, formula, weights):
 @pytest.mark.parametrize("name", ["AtmWtAg", "SiRstv", *(f"SmLs0{k}" for k in range(1, 10))])
 def test_nist_analysis_of_variance(reference, tmp_path, name):
     lines = (reference / "nist/anova" / f"{name}.dat").read_text().splitlines()
-    (path := tmp_path / "set.csv").write_text(
-        "\n".join(["g,y", *(",".join(line.split()) for line in lines[60:])])
-    )
+    (path := tmp_path / "set.csv").write_text("\n".join(["g,y", *(",".join(line.split()) for line in lines[60:])]))
     certified = next(line for line in lines if re.match(r"Between \w+ +\d", line)).split()[-1]
     assert digits([kaiki.fit_formula("y ~ C(g)", path).record.goodness.f], [certified]) >= 14
 

@@ -45,9 +45,7 @@ def test_the_lowest_minimum_is_found(intercept):
         (x, y), (sx, sy) = random.normal(size=(2, 7)), np.exp(random.normal(size=(2, 7)))
         w, e = 1 / (sy**2 + slopes**2 * sx**2), y - slopes * x
         sums = (w * e * e).sum(axis=1) - intercept * (w * e).sum(axis=1) ** 2 / w.sum(axis=1)
-        assert (
-            sums.min() * 0.999 < kaiki.fit(x, y, sigma=sy, sigma_x=sx, intercept=intercept).rss <= sums.min()
-        )
+        assert sums.min() * 0.999 < kaiki.fit(x, y, sigma=sy, sigma_x=sx, intercept=intercept).rss <= sums.min()
 
 
 @pytest.mark.parametrize("ratio", [1e-6, 1, 4, 1e6])
@@ -63,9 +61,7 @@ def test_demings_line_is_the_closed_form(ratio):
 
 def test_demings_line_takes_counts_and_groups():
     counts = [1, 2, 3, 1, 2, 3]
-    table = kaiki.fit_groups(
-        "y ~ x", pd.DataFrame({"x": X, "y": Y, "f": counts, "g": 0}), "g", counts="f", deming=2
-    )
+    table = kaiki.fit_groups("y ~ x", pd.DataFrame({"x": X, "y": Y, "f": counts, "g": 0}), "g", counts="f", deming=2)
     assert_allclose(table.std_errors[0], kaiki.fit(X.repeat(counts), Y.repeat(counts), deming=2).std_errors)
 
 

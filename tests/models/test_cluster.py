@@ -61,9 +61,7 @@ def test_a_worker_is_killed_during_the_fit(client, tmp_path):
             os._exit(1)
         return partition
 
-    frame = dd.from_pandas(DATA, npartitions=20).map_partitions(
-        die_once, str(tmp_path / "died"), meta=DATA[:0]
-    )
+    frame = dd.from_pandas(DATA, npartitions=20).map_partitions(die_once, str(tmp_path / "died"), meta=DATA[:0])
     same(kaiki.fit_formula("y ~ x + z", frame), kaiki.fit_formula("y ~ x + z", DATA))
     assert (tmp_path / "died").exists()
 
@@ -74,13 +72,10 @@ def test_files_by_the_schedulers_address(client, run, tmp_path):
     for more in ([], ["--by", "g"]):
         command = ["fit", "part*.csv", "y ~ t + z", "--json", *more]
         there, here = (
-            json.loads(run(*command, *extra).stdout)
-            for extra in (["--scheduler", client.scheduler.address], [])
+            json.loads(run(*command, *extra).stdout) for extra in (["--scheduler", client.scheduler.address], [])
         )
         assert there == here
-    (tmp_path / "part4.csv").write_text(
-        "t,x,z,g,y\n2020-01-01,1,2,a,3\n2020-01-02,1,2,a,4\n2020-01-03,1,12o,a,5\n"
-    )
+    (tmp_path / "part4.csv").write_text("t,x,z,g,y\n2020-01-01,1,2,a,3\n2020-01-02,1,2,a,4\n2020-01-03,1,12o,a,5\n")
     assert "part4.csv" in run(*command, "--scheduler", client.scheduler.address, code=1).stderr
 
 

@@ -89,9 +89,7 @@ def test_agrees_with_exact_fractions(values):
     found, exact = kaiki.describe(np.array(values)), list(map(Fraction, values))
     assert found.mean == pytest.approx(float(statistics.mean(exact)), rel=3e-16, abs=1e-18)
     assert found.sample_variance == pytest.approx(float(statistics.variance(exact)), rel=3e-16, abs=0)
-    assert [found.q1, found.median, found.q3] == list(
-        map(float, statistics.quantiles(exact, method="inclusive"))
-    )
+    assert [found.q1, found.median, found.q3] == list(map(float, statistics.quantiles(exact, method="inclusive")))
 
 
 @pytest.mark.parametrize("n", range(1, 10))
@@ -141,9 +139,7 @@ def test_groups_from_files_that_may_not_fit_in_memory(frame, allowance, tmp_path
         frame[100 * part : 100 * part + 100].to_csv(tmp_path / f"{part}.csv", index=False)
     found, groups = kaiki.describe(str(tmp_path / "*.csv"), by="g"), frame.groupby("g")
     assert found.keys == list("wxyz") and found.to_dict()["rows_skipped"] == 1
-    assert_allclose(
-        [found.mean, found.median, found.sample_sd], [groups.mean(), groups.median(), groups.std()]
-    )
+    assert_allclose([found.mean, found.median, found.sample_sd], [groups.mean(), groups.median(), groups.std()])
     assert_allclose(found.r.reshape(-1, 4), groups.corr(), rtol=1e-11)
     expected = groups.transform(lambda x: (x - x.mean()) / x.std(ddof=0)).drop(index=4)
     assert_allclose(found.standard_scores(), expected, rtol=1e-9)
@@ -156,9 +152,7 @@ def test_a_large_frame_has_exact_quartiles():
 
 
 def test_what_is_undefined_is_null():
-    result = kaiki.describe(
-        {"one": [1, None, None], "same": [0.1] * 3, "x": [1, 2, 4], "none": np.full(3, np.nan)}
-    )
+    result = kaiki.describe({"one": [1, None, None], "same": [0.1] * 3, "x": [1, 2, 4], "none": np.full(3, np.nan)})
     one, same, _, none = result.to_dict()["columns"]
     assert (one["population_sd"], one["sample_sd"], same["sample_sd"]) == (0, None, 0)
     assert (none["n"], none["mean"]) == (0, None)
@@ -204,9 +198,7 @@ def test_refusals(data, options, words):
 )
 def test_the_tables_that_output_writes(frame, run, flags, columns, count):
     frame.to_csv("in.csv", index=False)
-    shown = run(
-        "describe", "in.csv", "-x", "a", "-x", "b", "--by", "g", "--output", "out.csv", "--json", *flags
-    )
+    shown = run("describe", "in.csv", "-x", "a", "-x", "b", "--by", "g", "--output", "out.csv", "--json", *flags)
     written = pl.read_csv("out.csv")
     assert (written.columns[: len(columns)], len(written)) == (columns, count)
     assert [fit["key"] for fit in json.loads(shown.stdout)["fits"]] == list("wxyz")

@@ -21,9 +21,7 @@ def codes(fit):
 def frame():
     random = np.random.default_rng(3)
     a, b, g = random.normal(20, 1, 40), random.normal(size=40), random.choice(list("pq"), 40)
-    return pd.DataFrame(
-        {"a": a, "b": a + b, "g": g, "w": random.integers(1, 4, 40), "y": a + random.normal(size=40)}
-    )
+    return pd.DataFrame({"a": a, "b": a + b, "g": g, "w": random.integers(1, 4, 40), "y": a + random.normal(size=40)})
 
 
 def test_the_figures_agree_with_statsmodels(frame, monkeypatch):
@@ -52,9 +50,7 @@ def test_weights_give_the_influence_of_the_whitened_fit(frame):
 def test_counts_are_repeated_rows(frame):
     counted = kaiki.fit_formula("y ~ a + b", frame, counts="w").diagnostics()
     repeated = kaiki.fit_formula("y ~ a + b", frame.loc[frame.index.repeat(frame.w)]).diagnostics()
-    figures = [
-        [d.durbin_watson, *d.breusch_pagan, *d.curvature, d.cooks_distance.value] for d in (counted, repeated)
-    ]
+    figures = [[d.durbin_watson, *d.breusch_pagan, *d.curvature, d.cooks_distance.value] for d in (counted, repeated)]
     assert_allclose(*figures, rtol=1e-9)
 
 

@@ -48,9 +48,7 @@ def test_nested_fits_agree_with_statsmodels(frame):
     theirs = anova_lm(*(smf.wls(formula, frame, weights=frame.w).fit() for formula in formulas)).iloc[1]
     small, large = (kaiki.fit_formula(formula, frame, weights="w") for formula in formulas)
     for test in (large.compare(small), small.compare(large), large.compare("y ~ b:a")):
-        assert_allclose(
-            [test.df, test.ss, test.f, test.p], theirs[["df_diff", "ss_diff", "F", "Pr(>F)"]], rtol=1e-9
-        )
+        assert_allclose([test.df, test.ss, test.f, test.p], theirs[["df_diff", "ss_diff", "F", "Pr(>F)"]], rtol=1e-9)
 
 
 def test_fits_that_are_not_nested_are_refused(frame):
@@ -71,16 +69,12 @@ def test_fits_that_are_not_nested_are_refused(frame):
 )
 @pytest.mark.parametrize("se", ["classical", "hc1"])
 def test_hypotheses_agree_with_statsmodels(frame, ours, theirs, se):
-    expected = (
-        smf.ols("y ~ a + b*g", frame).fit(cov_type="HC1" if se == "hc1" else "nonrobust").f_test(theirs)
-    )
+    expected = smf.ols("y ~ a + b*g", frame).fit(cov_type="HC1" if se == "hc1" else "nonrobust").f_test(theirs)
     test = kaiki.fit_formula("y ~ a + b*g", frame, se=se).test(ours)
     assert_allclose([test.f, test.p], [expected.fvalue, expected.pvalue], rtol=1e-8)
 
 
-@pytest.mark.parametrize(
-    "text", ["a*b = 1", "z = 0", "1 = 1", "a = 1, 2*a = 3", "a/0 = 1", "a > 0", "a =", "", 3]
-)
+@pytest.mark.parametrize("text", ["a*b = 1", "z = 0", "1 = 1", "a = 1, 2*a = 3", "a/0 = 1", "a > 0", "a =", "", 3])
 def test_bad_hypotheses_are_refused(frame, text):
     with pytest.raises(kaiki.UsageError):
         kaiki.fit_formula("y ~ a + b", frame).test(text)

@@ -18,9 +18,7 @@ def codes(fit):
 
 def test_a_weighted_calibration():
     fit = kaiki.fit(X, Y, weights="1/x^2")
-    assert_allclose(
-        fit.invert(3)[1:4], [31.098192440142682, 28.073988328990417, 34.857587197458166], rtol=1e-13
-    )
+    assert_allclose(fit.invert(3)[1:4], [31.098192440142682, 28.073988328990417, 34.857587197458166], rtol=1e-13)
 
 
 @pytest.mark.parametrize("replicates", [1, 3])
@@ -80,9 +78,7 @@ def test_an_exact_line_inverts_exactly():
 def test_transforms_keep_to_their_domain_and_poles_are_no_roots():
     logarithm = kaiki.fit_formula("y ~ log(x)", {"x": X * 1e6, "y": Y})
     inside, outside = logarithm.invert([1, 9])
-    assert (
-        logarithm.predict(inside.x) == pytest.approx(1) and outside.extrapolated and not inside.extrapolated
-    )
+    assert logarithm.predict(inside.x) == pytest.approx(1) and outside.extrapolated and not inside.extrapolated
     reciprocal = kaiki.fit_formula("y ~ I(1/(x - 0.3))", {"x": X, "y": 1 / (X - 0.3)}).invert(0.5)
     assert reciprocal.x == pytest.approx(2.3) and not reciprocal.others
 

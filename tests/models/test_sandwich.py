@@ -43,11 +43,7 @@ def assert_agrees(formula, frame, kind, weighted):
     assert_allclose(fit.covariance, theirs.cov_params().to_numpy()[np.ix_(order, order)], rtol=1e-7)
     assert_allclose([fit.to_dict()["f"], fit.to_dict()["f_p"]], [theirs.fvalue, theirs.f_pvalue], rtol=1e-7)
     band = fit.predict(used[:5], intervals=True)
-    half = (
-        theirs.get_prediction(used[:5], weights=1).se_mean
-        * (expected[0, 5] - expected[0, 0])
-        / expected[0, 1]
-    )
+    half = theirs.get_prediction(used[:5], weights=1).se_mean * (expected[0, 5] - expected[0, 0]) / expected[0, 1]
     assert_allclose(band.ci_high - band.fit, half, rtol=1e-8)
 
 
@@ -70,9 +66,7 @@ def test_errors_tests_and_bands_agree_with_statsmodels(frame, formula, kind, wei
     ],
 )
 def test_real_data_agrees_with_statsmodels(reference, name, formula, cluster, kind):
-    frame = pd.read_csv(reference / "real" / f"{name}.csv").rename(
-        columns=lambda name: name.replace(".", "_")
-    )
+    frame = pd.read_csv(reference / "real" / f"{name}.csv").rename(columns=lambda name: name.replace(".", "_"))
     frame = frame.assign(c=frame[cluster], w=1.0 + np.arange(len(frame)) % 5)
     assert_agrees(formula, frame, kind, weighted=False)
     assert_agrees(formula, frame, kind, weighted=True)
@@ -88,10 +82,7 @@ def test_counts_are_repeated_rows(frame, kind):
 @pytest.mark.parametrize("kind", KINDS)
 def test_rows_of_weight_zero_are_removed_rows(frame, kind):
     frame.loc[frame.c == 3, "w"] = 0
-    fits = [
-        kaiki.fit_formula("y ~ a + g", rows, weights="w", **KINDS[kind][0])
-        for rows in (frame, frame[frame.w > 0])
-    ]
+    fits = [kaiki.fit_formula("y ~ a + g", rows, weights="w", **KINDS[kind][0]) for rows in (frame, frame[frame.w > 0])]
     assert_allclose(*([term[1:] for term in fit.terms] for fit in fits), rtol=1e-11)
 
 
@@ -138,9 +129,7 @@ def test_f_is_undefined_with_too_few_clusters(frame):
 
 def test_each_group_gets_its_own_errors(frame):
     table = kaiki.fit_groups("y ~ a", frame, by="g", cluster="c")
-    assert_allclose(
-        table["q"].std_errors, kaiki.fit_formula("y ~ a", frame[frame.g == "q"], cluster="c").std_errors
-    )
+    assert_allclose(table["q"].std_errors, kaiki.fit_formula("y ~ a", frame[frame.g == "q"], cluster="c").std_errors)
 
 
 def test_the_working_shows_no_classical_errors(frame):

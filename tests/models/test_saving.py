@@ -98,9 +98,7 @@ def test_bad_files_are_told_apart(tmp_path):
     content = json.loads(whole)
     assert refusal(path, content | {"version": 2}) == "newer"
     assert refusal(path, content | {"level": 0.9}) == refusal(path, whole[:300]) == "damaged"
-    assert {refusal(path, other) for other in (b"", b"x,y\n1,2", b"\x80\x04", b"[" * 10**5, [], {})} == {
-        "not_a_model"
-    }
+    assert {refusal(path, other) for other in (b"", b"x,y\n1,2", b"\x80\x04", b"[" * 10**5, [], {})} == {"not_a_model"}
     with pytest.raises(kaiki.DataError, match="absent"):
         kaiki.load(tmp_path / "absent.json")
 

@@ -30,9 +30,7 @@ def test_raw_sums_give_the_fit_of_the_data(offset):
     fit = kaiki.fit_sums(5, sum_x=sum(x), sum_y=sum(y), **raw)
     expected = sm.OLS(y, sm.add_constant(np.arange(1.0, 6))).fit()
     assert (fit.slope, fit.intercept) == (9.6, 1 - 9.6 * offset)
-    assert_allclose(
-        [fit.std_errors[1], fit.r_squared, fit.rss], [expected.bse[1], expected.rsquared, expected.ssr]
-    )
+    assert_allclose([fit.std_errors[1], fit.r_squared, fit.rss], [expected.bse[1], expected.rsquared, expected.ssr])
     limits = expected.get_prediction([1, 7]).conf_int(obs=True)[0]
     assert_allclose(fit.predict(offset + 7, intervals=True)[3:], limits)
 

@@ -49,9 +49,7 @@ def test_a_plain_processor_with_no_writable_cache_gives_the_same_bits(answer):
 
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="this system has no fork")
 def test_after_a_fork(answer):
-    code = (
-        "fit(); import multiprocessing; print(multiprocessing.get_context('fork').Pool(1).map(fit, [0])[0])"
-    )
+    code = "fit(); import multiprocessing; print(multiprocessing.get_context('fork').Pool(1).map(fit, [0])[0])"
     assert run(FIT + code) == answer
 
 

@@ -31,9 +31,7 @@ def test_sums_hold_their_error_bound(each_form, rows, weighted):
     columns = [rng.normal(size=rows), rng.lognormal(0, 8, rows), np.full(rows, 0.1), rng.normal(1e9, 1, rows)]
     weights = rng.lognormal(0, 2, rows) if weighted else np.ones(rows)
     moments, _ = accumulate(Rows([Numbers(c) for c in columns], weights if weighted else None))
-    shifted = [[1] * rows] + [
-        [Fraction(v) - Fraction(o) for v in c] for c, o in zip(columns, moments.origins)
-    ]
+    shifted = [[1] * rows] + [[Fraction(v) - Fraction(o) for v in c] for c, o in zip(columns, moments.origins)]
     squares = [exact_product(c, c, weights) for c in shifted]
     for i, a in enumerate(shifted):
         for j, b in enumerate(shifted[: i + 1]):

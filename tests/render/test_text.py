@@ -101,9 +101,7 @@ def test_control_characters_never_reach_the_terminal():
 
 
 def test_a_long_equation_is_broken_for_the_page_and_loses_nothing():
-    formula = Math(
-        "y = #sum", sum=series([Math("#b #x", b=-1.234567 * k, x=f"column {k}") for k in range(1, 13)])
-    )
+    formula = Math("y = #sum", sum=series([Math("#b #x", b=-1.234567 * k, x=f"column {k}") for k in range(1, 13)]))
     lines = [text_math.write(left + right) for left, right in broken(Equation([formula]), "en")]
     assert len(lines) > 2 and max(map(len, lines)) < 90
     assert " ".join(lines).split() == text.inline(formula, "en").split()

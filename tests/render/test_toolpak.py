@@ -75,12 +75,7 @@ def test_every_figure_is_in_the_toolpaks_cell():
 )
 def test_the_labels_are_the_toolpaks_and_no_others(lang, expected):
     sheet = book(kaiki.fit(X[:, 0], Y), lang).worksheets[0]
-    words = [
-        f"{cell.coordinate}={cell.value}"
-        for row in sheet.iter_rows()
-        for cell in row
-        if cell.data_type == "s"
-    ]
+    words = [f"{cell.coordinate}={cell.value}" for row in sheet.iter_rows() for cell in row if cell.data_type == "s"]
     assert words == expected.split("|")
 
 
@@ -112,9 +107,7 @@ def test_the_deviations_are_formulas_that_give_their_stored_values(options):
     live, stored = (book(fit, values=values)["Deviations"] for values in (False, True))
     places = [cell.coordinate for row in live.iter_rows() for cell in row if cell.data_type == "f"]
     assert len(places) >= 33
-    assert_allclose(
-        [recalculated(live, place) for place in places], [stored[p].value for p in places], atol=1e-12
-    )
+    assert_allclose([recalculated(live, place) for place in places], [stored[p].value for p in places], atol=1e-12)
     assert [stored[place].value for place in places[-4:]] == pytest.approx(
         [fit.slope, fit.intercept, fit.r, fit.r_squared]
     )
@@ -141,13 +134,7 @@ def test_a_trendline_has_its_line_on_the_toolpaks_sheet_and_its_curve_on_the_cha
 
 def test_names_stay_text():
     fit = kaiki.fit("=1+1", "Data!A1", data={"=1+1": X[:, 0], "Data!A1": Y})
-    found = [
-        c
-        for sheet in book(fit, values=False)
-        for row in sheet.iter_rows()
-        for c in row
-        if "1+1" in str(c.value)
-    ]
+    found = [c for sheet in book(fit, values=False) for row in sheet.iter_rows() for c in row if "1+1" in str(c.value)]
     assert len(found) == 4 and {cell.data_type for cell in found} == {"s"}
     with zipfile.ZipFile(io.BytesIO(workbook_bytes([], "en", fit.write_sheets))) as parts:
         chart = parts.read("xl/charts/chart1.xml").decode()

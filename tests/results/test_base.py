@@ -53,9 +53,7 @@ def test_html_stands_alone_and_keeps_names_as_text(awkward, tmp_path):
 
 def test_markdown_keeps_names_as_text_and_its_pictures_beside_it(awkward, tmp_path):
     awkward.report(tmp_path / "my report.md")
-    page = Page(
-        MarkdownIt("js-default", {"html": True}).render((tmp_path / "my report.md").read_text("utf-8"))
-    )
+    page = Page(MarkdownIt("js-default", {"html": True}).render((tmp_path / "my report.md").read_text("utf-8")))
     assert page.text.count(NAME) >= 3 and "b" not in page.tags and "table" in page.tags
     assert [(tmp_path / source).read_bytes()[1:4] for source in page.sources] == [b"PNG"]
 
@@ -127,9 +125,7 @@ def test_the_squares_and_rectangles_have_the_areas_that_they_stand_for():
         layers = [layer for layer in panel.layers if type(layer).__name__ == "Rectangles"]
         return sum((layer.starts - layer.ends).prod(axis=1).sum() for layer in layers)
 
-    squares, zones, standardised = (
-        fit.figures()[kind]().panels[0] for kind in ("squares", "zones", "standardised")
-    )
+    squares, zones, standardised = (fit.figures()[kind]().panels[0] for kind in ("squares", "zones", "standardised"))
     assert abs(area(squares)) / squares.stretch == pytest.approx(fit.rss)
     assert area(zones) / 6 == pytest.approx(np.cov(X, [1, 9, 2, 8, 3, 12], ddof=0)[0, 1])
     assert area(standardised) / 6 == pytest.approx(fit.r)

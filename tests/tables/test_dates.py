@@ -29,9 +29,7 @@ def file_of(cells):
 def test_spellings(read, size, form):
     table = read_table(file_of(map(form.format, DAYS[::-1])).encode())
     assert read(table)["date"] == list(range(150))[::-1]
-    assert (
-        str(table.notices()[-1]).replace(" (UTC+9:00)", "") == "“date” is counted in days since 2024-01-05."
-    )
+    assert str(table.notices()[-1]).replace(" (UTC+9:00)", "") == "“date” is counted in days since 2024-01-05."
 
 
 def test_months_and_times(read):
@@ -90,9 +88,7 @@ def test_options(read):
 
 
 def test_an_option_for_dates_says_when_there_are_none(read):
-    assert [notice.code for notice in read_table(b"x,y\n1,2\n", time_unit="years").notices()] == [
-        "no_dates_used"
-    ]
+    assert [notice.code for notice in read_table(b"x,y\n1,2\n", time_unit="years").notices()] == ["no_dates_used"]
 
 
 def test_nanoseconds_are_exact():

@@ -47,9 +47,7 @@ def test_other_workbooks(read, workbook, suffix):
     profile = f"-env:UserInstallation={(workbook.parent / 'profile').as_uri()}"
     command = ["soffice", profile, "--headless", "--convert-to", suffix, workbook.name]
     subprocess.run(command, cwd=workbook.parent, check=True, capture_output=True)
-    assert read(workbook.with_suffix(f".{suffix}"), ["day", "share"]) == {
-        k: CLEAN[k] for k in ("day", "share")
-    }
+    assert read(workbook.with_suffix(f".{suffix}"), ["day", "share"]) == {k: CLEAN[k] for k in ("day", "share")}
 
 
 def test_a_workbook_past_the_limits_is_refused(tmp_path, workbook, monkeypatch):
@@ -127,9 +125,7 @@ def test_labels_of_a_file(size):
     content = "g,id,v\n" + "a ,007,1\nNA,8,1\nnone,8.0,1\n" * 40
     for name, expected in {"g": ["a", None, "none"], "id": ["007", 8, 8], "v": [1, 1, 1]}.items():
         labels = [batch.labels[name] for batch in read_table(content.encode()).batches([], [name])]
-        assert [
-            levels[code] if code >= 0 else None for codes, levels in labels for code in codes
-        ] == expected * 40
+        assert [levels[code] if code >= 0 else None for codes, levels in labels for code in codes] == expected * 40
 
 
 @pytest.mark.parametrize(
@@ -149,9 +145,7 @@ def test_labels_of_a_file(size):
         ("real/co2_mauna_loa_weekly.csv", "ascii", ",", 1, 1, "co2"),
     ],
 )
-def test_files_as_their_publishers_saved_them(
-    read, reference, file, encoding, separator, first_row, position, name
-):
+def test_files_as_their_publishers_saved_them(read, reference, file, encoding, separator, first_row, position, name):
     rows = list(csv.reader((reference / file).read_text(encoding).splitlines(), delimiter=separator))
     cells = [row[position].replace(",", ".") for row in rows[first_row:] if row]
     table = read_table(reference / file)
@@ -167,7 +161,5 @@ def test_six_names_over_seven_columns(reference):
 
 def test_every_nist_file_reads_as_it_is(read, reference):
     for path in reference.glob("nist/*/*.dat"):
-        rows = [
-            tuple(map(float, line.split())) for line in path.read_text().splitlines()[60:] if line.strip()
-        ]
+        rows = [tuple(map(float, line.split())) for line in path.read_text().splitlines()[60:] if line.strip()]
         assert list(zip(*read(path).values())) == rows, path

@@ -104,9 +104,7 @@ def test_a_late_stray_byte_names_the_option(read):
 
 
 def test_quoted_line_breaks_and_stray_quotes(read, size):
-    assert read('x,"two\nlines",y\n' + body('{x},"a,\n""b""",{y}')) == CLEAN | {
-        "two lines": ['a,\n"b"'] * 120
-    }
+    assert read('x,"two\nlines",y\n' + body('{x},"a,\n""b""",{y}')) == CLEAN | {"two lines": ['a,\n"b"'] * 120}
     assert read("x,pipe,y\n" + body('{x},5" long,{y}')) == CLEAN | {"pipe": ['5" long'] * 120}
 
 
@@ -198,9 +196,7 @@ def test_a_total_needs_both_its_label_and_its_figures(read, size):
     start = "g,x,y\n" + body("p{x},{x},{y}")
     total = f",{sum(X)},{sum(Y)}\n"
     assert read(start + "Total" + total)["x"] == X
-    assert (
-        read(start + "Total" + total, keep_totals=True)["x"] == read(start + "Z" + total)["x"] == [*X, sum(X)]
-    )
+    assert read(start + "Total" + total, keep_totals=True)["x"] == read(start + "Z" + total)["x"] == [*X, sum(X)]
     table = read_table((start + "Total,3,4\n").encode())
     assert read(table)["x"] == [*X, 3]
     assert [notice.code for notice in table.notices()] == ["unmatched_total"]

@@ -47,7 +47,5 @@ def test_csv_opens_safely_in_excel(tmp_path, monkeypatch, cells_worth_polars):
 
 
 def test_parquet_takes_batches_whose_types_differ(tmp_path):
-    write_rows(
-        tmp_path / "out.parquet", [{"a": [1], "g": [None]}, {"a": np.array([0.5, np.nan]), "g": ["=u", "v"]}]
-    )
+    write_rows(tmp_path / "out.parquet", [{"a": [1], "g": [None]}, {"a": np.array([0.5, np.nan]), "g": ["=u", "v"]}])
     assert pl.read_parquet(tmp_path / "out.parquet").rows() == [(1, None), (0.5, "=u"), (None, "v")]

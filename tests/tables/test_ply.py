@@ -24,9 +24,7 @@ BINARY = ply("binary_little_endian", "double", POINTS.astype("<f8").tobytes())
         ply("binary_big_endian", "double", POINTS.astype(">f8").tobytes()),
         ply("ascii", "float", TEXT),
         ply("ascii", "float", TEXT).replace(b"\n", b"\r\n"),
-        ply(
-            "ascii", "float", TEXT + b"3 0 1 2\n", "element face 1\nproperty list uchar int vertex_indices\n"
-        ),
+        ply("ascii", "float", TEXT + b"3 0 1 2\n", "element face 1\nproperty list uchar int vertex_indices\n"),
     ],
 )
 def test_vertices_keep_their_digits(content):

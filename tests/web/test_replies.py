@@ -96,9 +96,7 @@ def parquet():
     ],
 )
 def test_every_kind_of_file_can_be_edited(ask, make):
-    assert_line_fits(
-        ask(make(), edits=[[4, 1, 9.5], [5, 0, "5"], [5, 1, "12"]]), range(1, 6), [3, 5, 7, 9.5, 12]
-    )
+    assert_line_fits(ask(make(), edits=[[4, 1, 9.5], [5, 0, "5"], [5, 1, "12"]]), range(1, 6), [3, 5, 7, 9.5, 12])
 
 
 def test_the_far_end_of_a_large_file_can_be_seen_edited_and_left_out(ask):
@@ -138,7 +136,9 @@ def test_a_bad_cell_is_named_and_marked(ask):
 def test_answers_are_marked_on_the_curve(ask):
     page = ask(LINE, tab="predict", predict={"x": "10"}, invert="5.1")
     assert layers(page, "Points")[-1]["at"] == pytest.approx(np.array([[10, 23.5], [2, 5.1]]))
-    dated = ask("day,y\n2024-01-01,1\n2024-01-02,3\n2024-01-04,7\n", tab="predict", predict={"day": "2024/1/3"}, invert="9")
+    dated = ask(
+        "day,y\n2024-01-01,1\n2024-01-02,3\n2024-01-04,7\n", tab="predict", predict={"day": "2024/1/3"}, invert="9"
+    )
     assert layers(dated, "Points")[-1]["dates"][0] == ["2024-01-03", "2024-01-05"]
 
 
@@ -188,15 +188,11 @@ def test_the_command_and_the_python_give_the_result_of_the_page(ask, run, tmp_pa
     (tmp_path / file.file_name).write_bytes(file.content)
     exec(code["python"], names := {})
     assert json.loads(run(*shlex.split(code["command"])[1:], "--json").stdout) == names["result"].to_dict()
-    assert ask(GROUPS, **request)["tab"]["parts"] == [
-        {"html": fragment(names["result"].summary_document(), "en")}
-    ]
+    assert ask(GROUPS, **request)["tab"]["parts"] == [{"html": fragment(names["result"].summary_document(), "en")}]
 
 
 def test_downloads_are_what_their_names_say(ask):
-    files = {
-        kind: ask(LINE, download=kind, predict={"x": "123.5"}) for kind in ("html", "xlsx", "png", "svg")
-    }
+    files = {kind: ask(LINE, download=kind, predict={"x": "123.5"}) for kind in ("html", "xlsx", "png", "svg")}
     assert [file.file_name for file in files.values()] == [f"data-kaiki.{kind}" for kind in files]
     assert b"284.55" in files["html"].content  # 2.3 × 123.5 + 0.5
     assert openpyxl.load_workbook(io.BytesIO(files["xlsx"].content)).sheetnames

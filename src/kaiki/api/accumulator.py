@@ -78,9 +78,7 @@ class Accumulator:
                 raise UsageError("cluster.different_axes")
             later = new.sums and new.sums.after(old.rows)
             sums = old.sums.merge(later) if old.sums and later else old.sums or later
-            new = old._replace(
-                sums=sums, rows=old.rows + new.rows, notices=added_up(old.notices + new.notices)
-            )
+            new = old._replace(sums=sums, rows=old.rows + new.rows, notices=added_up(old.notices + new.notices))
         self._held = new
         return self
 
@@ -103,13 +101,7 @@ class _Like(View):
 
     def kind(self, name: str) -> Kind:
         design = self._model.design
-        return (
-            "number"
-            if name in design.numbers
-            else "text"
-            if name in design.categories
-            else self.table.kind(name)
-        )
+        return "number" if name in design.numbers else "text" if name in design.categories else self.table.kind(name)
 
 
 def _identity(model: LinearModel) -> tuple[Any, ...]:

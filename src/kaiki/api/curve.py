@@ -90,9 +90,7 @@ def curve_model(
         inputs = read_xy(x, y, data, roles, where, exclude, "kaiki curve")
     table, xs, y, weighting, others = inputs
     if isinstance(model, str):
-        columns = [
-            name for name in table.names if name not in parameters and (data is not None or name in xs)
-        ]
+        columns = [name for name in table.names if name not in parameters and (data is not None or name in xs)]
         curve = equation_curve(read_equation(model, tuple(table.names)), columns, xs, y, steering.fixed)
     else:
         curve = function_curve(model, xs, y, steering.fixed, len(steering.start))
@@ -107,9 +105,7 @@ def _equation_inputs(
     text: str, x: Any, y: Any, data: Any, roles: Mapping[str, Any], parameters: Collection[str]
 ) -> Inputs:
     """As `read_xy`, where the equation has a say in which columns are x and y."""
-    if not all(
-        isinstance(column, str | int | None) for column in [y, *(x if isinstance(x, list | tuple) else [x])]
-    ):
+    if not all(isinstance(column, str | int | None) for column in [y, *(x if isinstance(x, list | tuple) else [x])]):
         raise UsageError("linear.names_with_data")
     table, others = read_data(data, roles)
     written = read_equation(text, tuple(table.names))

@@ -51,10 +51,6 @@ def describe(
     keys = key_columns(table, roles["by"]) if "by" in roles else []
     weighting = take_weighting(table, roles)
     frequency = bool(frequency) or class_width is not None or class_start is not None
-    request = Request(
-        weighting.label or None, keys, quartiles, bool(scores), frequency, class_width, class_start
-    )
-    chosen = (
-        columns if columns is None or (np.iterable(columns) and not isinstance(columns, str)) else [columns]
-    )
+    request = Request(weighting.label or None, keys, quartiles, bool(scores), frequency, class_width, class_start)
+    chosen = columns if columns is None or (np.iterable(columns) and not isinstance(columns, str)) else [columns]
     return Statistics(describe_table(chosen_rows(table, where, exclude), chosen, weighting, request))

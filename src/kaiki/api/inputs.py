@@ -48,11 +48,7 @@ def read_xy(
         roles = {role: names.get(role) or _constant(value) for role, value in roles.items()}
     if not xs:
         raise UsageError("linear.needs_x_and_y")
-    weighting = (
-        take_weighting(table, roles, {"y": y} | ({"x": xs[0]} if len(xs) == 1 else {}))
-        if roles
-        else UNWEIGHTED
-    )
+    weighting = take_weighting(table, roles, {"y": y} | ({"x": xs[0]} if len(xs) == 1 else {})) if roles else UNWEIGHTED
     return Inputs(chosen_rows(table, where, exclude), xs, y, weighting, roles)
 
 
@@ -69,9 +65,7 @@ def read_data(data: Any, roles: Mapping[str, Any]) -> tuple[Table, dict[str, Any
 
 def take_weighting(table: Table, roles: dict[str, Any], aliases: Mapping[str, str] = {}) -> Weighting:
     """Removes the weights from `roles`."""
-    return Weighting.of(
-        table, aliases, **{kind: roles.pop(kind, None) for kind in ("weights", "sigma", "counts")}
-    )
+    return Weighting.of(table, aliases, **{kind: roles.pop(kind, None) for kind in ("weights", "sigma", "counts")})
 
 
 def named_columns(table: Table, roles: Mapping[str, Any]) -> list[str]:

@@ -120,9 +120,7 @@ def fit_formula(formula: str, data: Any, **options: Any) -> Fit:
     return job.run(job.table)
 
 
-def xy_job(
-    x: Any, y: Any, data: Any, degree: int, intercept: bool, given: dict[str, Any], by: Any = None
-) -> Job:
+def xy_job(x: Any, y: Any, data: Any, degree: int, intercept: bool, given: dict[str, Any], by: Any = None) -> Job:
     if type(degree) is not int:
         check_degree(degree)
     options = Options.of(given)

@@ -36,9 +36,7 @@ class Method(NamedTuple):
 def choose_method(options: "Options", model: LinearModel, table: Table, roles: Mapping[str, Any]) -> Method:
     errors = [name for name in ("se", "cluster", "lags") if getattr(options, name) is not None][:1]
     others = [name for name in ("sigma_x", "deming") if getattr(options, name) is not None]
-    chosen = [
-        f"--{name.replace('_', '-')}" for name in errors + ["robust"] * (options.robust is not False) + others
-    ]
+    chosen = [f"--{name.replace('_', '-')}" for name in errors + ["robust"] * (options.robust is not False) + others]
     if len(chosen) > 1:
         raise UsageError("common.conflict", first=chosen[0], second=chosen[1])
     if others and not model.design.is_line:

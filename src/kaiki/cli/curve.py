@@ -59,9 +59,7 @@ def _list(outputs: Outputs) -> None:
     from kaiki.results.curve import Catalogue
 
     context = click.get_current_context()
-    given = {
-        name for name in context.params if context.get_parameter_source(name) is not ParameterSource.DEFAULT
-    }
+    given = {name for name in context.params if context.get_parameter_source(name) is not ParameterSource.DEFAULT}
     if outputs.save or given - {"listing", "lang", *Outputs._fields}:
         raise UsageError("curves.list_alone")
     emit(Catalogue(), outputs)

@@ -21,9 +21,7 @@ from kaiki.cli.reading import Reading, reading_options
 from kaiki.errors import UsageError
 
 _method_options = together(
-    click.option(
-        "--se", metavar="KIND", help="Standard errors: classical, hc0, hc1, hc2, hc3, cluster or hac."
-    ),
+    click.option("--se", metavar="KIND", help="Standard errors: classical, hc0, hc1, hc2, hc3, cluster or hac."),
     click.option("--cluster", metavar="COL", help="The clusters of --se cluster."),
     click.option("--lags", type=int, metavar="N", help="The lags of --se hac."),
     click.option("--robust", is_flag=True, help="Resist outliers, by Huber's weights."),
@@ -37,12 +35,8 @@ _analysis_options = together(
     repeated("--test", metavar="EQUATIONS", help='Test a hypothesis: "a = 2*b, c = 0".'),
     click.option("--standardised", "--standardized", is_flag=True, help="Show standardised coefficients."),
     click.option("--aic", is_flag=True, help="Show AIC and BIC."),
-    click.option(
-        "--diagnostics", is_flag=True, help="Show the checks of the residuals, for any number of rows."
-    ),
-    click.option(
-        "--calibration", is_flag=True, help="Show back-calculated standards, LOD, LOQ and lack of fit."
-    ),
+    click.option("--diagnostics", is_flag=True, help="Show the checks of the residuals, for any number of rows."),
+    click.option("--calibration", is_flag=True, help="Show back-calculated standards, LOD, LOQ and lack of fit."),
 )
 
 

@@ -35,9 +35,7 @@ def kaiki_command(name: str) -> Callable[[Command], click.Command]:
                     _stop(Message("common.interrupted"), 130)
 
         help_text = "The language of the output.  [default: the locale's]"
-        return click.command(name)(
-            click.option("--lang", type=click.Choice(LANGUAGES), help=help_text)(guarded)
-        )
+        return click.command(name)(click.option("--lang", type=click.Choice(LANGUAGES), help=help_text)(guarded))
 
     return decorate
 
@@ -58,9 +56,7 @@ def together(*options: Callable[[Command], Command]) -> Callable[[Command], Comm
     return decorate
 
 
-def _none_if_empty(
-    context: click.Context, option: click.Parameter, values: tuple[str, ...]
-) -> list[str] | None:
+def _none_if_empty(context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> list[str] | None:
     return list(values) or None
 
 

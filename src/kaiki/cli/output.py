@@ -62,9 +62,7 @@ _OPTIONS = (
     click.option("--explain", is_flag=True, help="Show the working, step by step."),
     click.option("--derivation", is_flag=True, help="Show the working, and why its formulas hold."),
     click.option("--plot", metavar="FILE", help="Draw a picture: .png, .svg or .pdf."),
-    click.option(
-        "--plot-kind", metavar="KIND", help="Which picture. An unknown kind lists those that apply."
-    ),
+    click.option("--plot-kind", metavar="KIND", help="Which picture. An unknown kind lists those that apply."),
     click.option("--report", metavar="FILE", help="Write a report: .html, .md, .tex or .xlsx."),
     click.option("--output", metavar="FILE", help="Write the table of results: .csv or .parquet."),
 )

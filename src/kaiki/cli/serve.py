@@ -12,9 +12,7 @@ from kaiki.messages import Message
 
 
 @kaiki_command("serve")
-@click.option(
-    "--port", type=click.IntRange(0, 65535), metavar="N", help="[default: 8765, or any that is free]"
-)
+@click.option("--port", type=click.IntRange(0, 65535), metavar="N", help="[default: 8765, or any that is free]")
 @click.option("--no-browser", is_flag=True, help="Only print the page's address.")
 def command(port: int | None, no_browser: bool) -> None:
     """Open a page for pasting data and seeing its fit.

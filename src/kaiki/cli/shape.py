@@ -30,9 +30,7 @@ from kaiki.models.geometry.shapes import NAMES
 @row_options
 @output_options
 @reading_options
-def command(
-    shape: str, file: str, by: list[str] | None, reading: Reading, outputs: Outputs, **options: Any
-) -> None:
+def command(shape: str, file: str, by: list[str] | None, reading: Reading, outputs: Outputs, **options: Any) -> None:
     """Fit a line, plane, circle, sphere, ellipse or cylinder to points.
 
     FILE is a table, XYZ text or PLY: a path, a glob, or - for standard input. Its coordinates are the columns

@@ -90,9 +90,7 @@ class _Known(NamedTuple):
         if points.shape == (count,):
             return points.shaped(*((1, count) if self.axis else (count, 1)))
         if len(points.shape) == 1 or points.shape[self.axis] != count:
-            raise ExcelError(
-                "excel.new_shape_differs", code="#REF!", count=count, x=_size(self.x), new=_size(points)
-            )
+            raise ExcelError("excel.new_shape_differs", code="#REF!", count=count, x=_size(self.x), new=_size(points))
         return points
 
     def predictors(self, x: Range) -> list[Numbers]:
@@ -104,9 +102,7 @@ class _Known(NamedTuple):
     def solved(self, const: bool, on_logs: bool) -> Solution:
         predictors, y = self.predictors(self.x), self.y.flat()
         if len(predictors) > MOST_COLUMNS:
-            raise ExcelError(
-                "excel.too_many_predictors", code="#REF!", count=len(predictors), limit=MOST_COLUMNS
-            )
+            raise ExcelError("excel.too_many_predictors", code="#REF!", count=len(predictors), limit=MOST_COLUMNS)
         moments = moments_of([*predictors, self._logarithms() if on_logs else y])
         if moments.count < len(y.values):
             _require_numbers(self.y, self.x)
@@ -179,9 +175,7 @@ def _trend(known: _Known, new_x: Any, const: Any, on_logs: bool) -> Floats:
 def _require_numbers(*ranges: Range) -> None:
     for each in ranges:
         for row, column in np.argwhere(np.isnan(each.cells.values))[:1].tolist():
-            raise ExcelError(
-                "excel.needs_numbers", code="#VALUE!", name=each.name, row=row + 1, column=column + 1
-            )
+            raise ExcelError("excel.needs_numbers", code="#VALUE!", name=each.name, row=row + 1, column=column + 1)
 
 
 def _size(cells: Range) -> str:

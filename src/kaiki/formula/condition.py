@@ -111,9 +111,7 @@ class Condition:
             (a, a_codes), (b, b_codes) = first(batch), second(batch)
             ranks = np.unique(np.array([*a, "", *b, ""], object), return_inverse=True)[1]
             truth = compare(ranks[: len(a) + 1][a_codes], ranks[len(a) + 1 :][b_codes])
-            return (
-                truth * 1.0 if asks_for_blanks else np.where((a_codes < 0) | (b_codes < 0), _UNKNOWN, truth)
-            )
+            return truth * 1.0 if asks_for_blanks else np.where((a_codes < 0) | (b_codes < 0), _UNKNOWN, truth)
 
         return test
 

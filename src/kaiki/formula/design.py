@@ -100,9 +100,7 @@ class Design:
     def values(self, batch: Batch, response: bool = True) -> list[Numbers]:
         """Each variable's column. Where a transform is undefined it is infinite, so that the row is refused."""
         trees = self.variables if response else self.variables[:-1]
-        columns = [
-            batch.numbers[tree.text] if tree.op == "name" else _transform(tree, batch) for tree in trees
-        ]
+        columns = [batch.numbers[tree.text] if tree.op == "name" else _transform(tree, batch) for tree in trees]
         return columns if response else [*columns, Numbers(np.zeros(len(batch.rows)))]
 
     def rows(

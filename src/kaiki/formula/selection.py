@@ -72,9 +72,7 @@ class Selection(View):
     def notices(self) -> list[Message]:
         notices = self.table.notices()
         if len(self.excluded):
-            runs = [
-                f"{start + 1}–{stop}" if stop > start + 1 else stop for start, stop in self.excluded.tolist()
-            ]
+            runs = [f"{start + 1}–{stop}" if stop > start + 1 else stop for start, stop in self.excluded.tolist()]
             notices = [*notices, Message("selection.rows_excluded", count=self._excluded_count(), rows=runs)]
         if self.where is not None:
             notices = [*notices, Message("selection.rows_filtered", count=self._unmet, condition=self.where)]

@@ -117,9 +117,7 @@ def needs_brackets(parent: Node, position: int) -> bool:
 
 
 # One character for one, so that places hold. Names and strings are cut from the text as it was typed.
-_PLAIN = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | str.maketrans(
-    "−–‐×·⋅÷〜˜、“”‘’", "---***/~~,\"\"''"
-)
+_PLAIN = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | str.maketrans("−–‐×·⋅÷〜˜、“”‘’", "---***/~~,\"\"''")
 _RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹"
 _LETTER = rf"(?:[A-Za-z_]|[^\x00-\xa0\s≤≥≦≧≠⁻「」{_RAISED}])"
 _TOKEN = re.compile(

@@ -117,16 +117,12 @@ class _Builder:
                     continue
                 # R's rule: a level can be the baseline only if the term without the category came earlier.
                 rest = term - {atom}
-                if not stands_for_intercept and (
-                    not rest or any(rest <= other for other in terms[:position])
-                ):
+                if not stands_for_intercept and (not rest or any(rest <= other for other in terms[:position])):
                     contrasts.append(meaning.category)
                 stands_for_intercept = False
             for piece in _pieces(meanings, tuple(contrasts)):
                 pieces.setdefault((piece.factors, frozenset(piece.categories)), piece)
-        return Design(
-            [*self.variables, response], list(self.categories), list(pieces.values()), self.intercept
-        )
+        return Design([*self.variables, response], list(self.categories), list(pieces.values()), self.intercept)
 
     def _meaning(self, atom: Node) -> _Meaning:
         call = atom.text if atom.op == "call" else ""
@@ -171,9 +167,7 @@ def _pieces(meanings: Sequence[_Meaning], contrasts: tuple[int, ...]) -> list[Pi
         raise UsageError("linear.too_many_columns", count=count, limit=MOST_COLUMNS)
     picks = (backwards[::-1] for backwards in product(*reversed(choices)))
     return [
-        Piece(
-            term, tuple(part for part, _ in pick), tuple(sorted(v for _, own in pick for v in own)), contrasts
-        )
+        Piece(term, tuple(part for part, _ in pick), tuple(sorted(v for _, own in pick for v in own)), contrasts)
         for pick in picks
     ]
 

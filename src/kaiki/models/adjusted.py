@@ -66,9 +66,7 @@ class AdjustedFit(LinearFit):
         swept, plain = self.solution.swept.copy(), self.solution.plain.copy()
         swept[:, :-1, :-1] = -adjustment.covariance
         plain[:, :-1, :-1] = -about_zero(adjustment.covariance, self.solution.moments)
-        self.errors = self.solution._replace(
-            swept=swept, plain=plain, variances=abs(plain[0].diagonal()[:-1])
-        )
+        self.errors = self.solution._replace(swept=swept, plain=plain, variances=abs(plain[0].diagonal()[:-1]))
 
     @property
     def ordinary(self) -> LinearFit:
@@ -92,9 +90,7 @@ class AdjustedFit(LinearFit):
         if self.is_least_squares:
             return goodness
         rss, scatter = self.adjustment.rss, self.adjustment.scatter
-        return goodness._replace(
-            rss=rss, residual_sd=scatter, r_squared=math.nan, adjusted_r_squared=math.nan
-        )
+        return goodness._replace(rss=rss, residual_sd=scatter, r_squared=math.nan, adjusted_r_squared=math.nan)
 
     @cached_property
     def r(self) -> float:

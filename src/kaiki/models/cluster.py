@@ -32,16 +32,12 @@ class OnCluster(View):
     def __init__(self, table: Table, scheduler: Any) -> None:
         super().__init__(table)
         self.scheduler, self._notices = scheduler, list[Message]()
-        self._source, self._where = (
-            (table.table, table.where) if isinstance(table, Selection) else (table, None)
-        )
+        self._source, self._where = (table.table, table.where) if isinstance(table, Selection) else (table, None)
 
     def notices(self) -> list[Message]:
         return self._notices
 
-    def fold(
-        self, sum_batch: Callable[[Batch, Table], Any], numbers: Sequence[str], labels: Sequence[str]
-    ) -> Any:
+    def fold(self, sum_batch: Callable[[Batch, Table], Any], numbers: Sequence[str], labels: Sequence[str]) -> Any:
         with _connected(self.scheduler) as client:
             from dask.delayed import delayed
 
@@ -84,9 +80,7 @@ def on_cluster(table: Table, scheduler: Any) -> Table:
 
 
 class _Job:
-    def __init__(
-        self, sum_batch: Any, numbers: Sequence[str], labels: Sequence[str], where: str | None
-    ) -> None:
+    def __init__(self, sum_batch: Any, numbers: Sequence[str], labels: Sequence[str], where: str | None) -> None:
         self.sum_batch, self.numbers, self.labels, self.where = sum_batch, numbers, labels, where
 
     def run(self, part: Table) -> _Share:

@@ -47,8 +47,6 @@ def added_up(notices: Sequence[Message]) -> list[Message]:
         rest = {name: value for name, value in notice.arguments.items() if name != "count"}
         identity = notice.key, repr(rest)
         if identity in joined and "count" in notice.arguments:
-            notice = Message(
-                notice.key, **rest, count=notice.arguments["count"] + joined[identity].arguments["count"]
-            )
+            notice = Message(notice.key, **rest, count=notice.arguments["count"] + joined[identity].arguments["count"])
         joined[identity] = notice
     return list(joined.values())

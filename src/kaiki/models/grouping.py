@@ -35,11 +35,7 @@ def key_order(keys: Sequence[Any]) -> Integers:
     kinds = set(map(type, keys))
     if kinds <= {int, float}:
         return np.argsort(np.array(keys), kind="stable")
-    ranks = (
-        keys
-        if kinds == {str}
-        else [tuple(map(level_order, key if type(key) is tuple else [key])) for key in keys]
-    )
+    ranks = keys if kinds == {str} else [tuple(map(level_order, key if type(key) is tuple else [key])) for key in keys]
     return np.array(sorted(range(len(keys)), key=ranks.__getitem__), np.int64)
 
 
@@ -124,9 +120,7 @@ class HeldRows(View):
         if not (set(numbers) <= set(held) and set(labels) <= set(held_labels)):
             whole = gather(self.table, numbers, labels)
             rows, held, held_labels = whole.take(np.searchsorted(whole.positions(), self.batch.positions()))
-        yield Batch(
-            rows, {name: held[name] for name in numbers}, {name: _used(held_labels[name]) for name in labels}
-        )
+        yield Batch(rows, {name: held[name] for name in numbers}, {name: _used(held_labels[name]) for name in labels})
 
 
 class _Group(HeldRows):

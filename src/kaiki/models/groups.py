@@ -73,9 +73,7 @@ class GroupSums:
             _check_size(groups, self.moments.basis.products)
             more = max(groups - len(self.skipped), len(self.skipped) // 2)
             arrays: Any = self.moments.sums, self.moments.origins, self.moments.count, self.skipped
-            sums, origins, count, self.skipped = (
-                np.pad(a, [(0, more)] + [(0, 0)] * (a.ndim - 1)) for a in arrays
-            )
+            sums, origins, count, self.skipped = (np.pad(a, [(0, more)] + [(0, 0)] * (a.ndim - 1)) for a in arrays)
             self.moments = self.moments._replace(sums=sums, origins=origins, count=count)
 
 
@@ -86,9 +84,7 @@ def fit_linear_groups(model: LinearModel, table: Table, by: Sequence[str]) -> Li
     keys, moments, design = list(sums.keys), sums.moments, model.design
     order = key_order(keys)
     order = order[(moments.count + sums.skipped)[order] > 0]
-    layout = design.coefficients(
-        model.levels(moments, [table.categories(name) for name in design.categories])
-    )
+    layout = design.coefficients(model.levels(moments, [table.categories(name) for name in design.categories]))
     names = [coefficient.name for coefficient in layout[not design.intercept :]]
     fits = ManyFits.blank(len(order), len(names))
 
@@ -99,9 +95,7 @@ def fit_linear_groups(model: LinearModel, table: Table, by: Sequence[str]) -> Li
     map_threads(solve_some, cut(len(order), len(order) * moments.basis.products >> 16))
     notices = [*table.notices(), *skipped_notices(sums.tally)]
     keys = [keys[place] for place in order.tolist()]
-    return LinearFits(
-        model, table, by, keys, names, fits, residual_unit(moments), sums.skipped[order], notices
-    )
+    return LinearFits(model, table, by, keys, names, fits, residual_unit(moments), sums.skipped[order], notices)
 
 
 def _sum_batch(model: LinearModel, by: Sequence[str], batch: Batch, table: Table) -> GroupSums:
@@ -113,9 +107,7 @@ def _sum_batch(model: LinearModel, by: Sequence[str], batch: Batch, table: Table
     moments, tally = accumulate(rows, basis, groups)
     skipped = np.zeros(groups, np.int64)
     if tally.missing:
-        blank = ~usable_rows(rows._replace(weights=None)) | (
-            rows.weights is not None and np.isnan(rows.weights)
-        )
+        blank = ~usable_rows(rows._replace(weights=None)) | (rows.weights is not None and np.isnan(rows.weights))
         skipped = np.bincount(codes[0, blank] + 1, minlength=groups + 1)[1:]
     return GroupSums(keys.levels, moments, skipped, model.checked(tally, rows, batch, table))
 

@@ -47,9 +47,7 @@ def wald_test(fit: LinearFit, places: Any, name: str = "", given: Any = ()) -> F
 def anova_kind(given: Any) -> str:
     kind = _ANOVA_KINDS.get(str(given).lower())
     if kind is None:
-        raise UsageError(
-            "common.bad_choice", option="anova", value=str(given), choices=["sequential", "type2"]
-        )
+        raise UsageError("common.bad_choice", option="anova", value=str(given), choices=["sequential", "type2"])
     return kind
 
 
@@ -62,9 +60,7 @@ def anova(fit: LinearFit, kind: Any) -> list[FTest]:
         parts.setdefault(piece.term, set()).update(piece.parts)
     if anova_kind(kind) == "type2":
         return [
-            wald_test(
-                fit, own, term, [p for other in places if parts[other] > parts[term] for p in places[other]]
-            )
+            wald_test(fit, own, term, [p for other in places if parts[other] > parts[term] for p in places[other]])
             for term, own in places.items()
         ]
     backwards = np.array([place for own in places.values() for place in own][::-1], np.int64)
@@ -141,9 +137,7 @@ def _test(fit: LinearFit, name: str, shares: Floats) -> FTest:
     f = ratio(ratio(total, count), fit.scaled_scatter * fit.scaled_scatter)
     if fit.method and fit.df < min(count, fit.n - fit.rank):  # fewer clusters than restrictions
         f = math.nan
-    return FTest(
-        name, count, fit.df, math.nan if fit.method else total * unit * unit, f, f_p_value(f, count, fit.df)
-    )
+    return FTest(name, count, fit.df, math.nan if fit.method else total * unit * unit, f, f_p_value(f, count, fit.df))
 
 
 def _identity(design: Design, coefficient: Coefficient) -> tuple[Any, ...]:
@@ -157,9 +151,7 @@ def _in_formula_syntax(text: Any, known: Sequence[str]) -> Any:
     """Puts backticks around names such as g[b], and `&` for the commas between equations."""
     if not isinstance(text, str):
         return text
-    odd = sorted(
-        (name for name in known if name in text and re.search(r"[\[,]", name)), key=len, reverse=True
-    )
+    odd = sorted((name for name in known if name in text and re.search(r"[\[,]", name)), key=len, reverse=True)
     pattern = "|".join(["`[^`]*`", *(rf"(?<!\w){re.escape(name)}" for name in odd), "[,;、]"])
     return re.sub(pattern, lambda m: m[0] if m[0][0] == "`" else quote(m[0]) if m[0] in odd else "&", text)
 
@@ -175,9 +167,7 @@ def _restriction(fit: LinearFit, equation: Node) -> Floats:
 
     def linear(node: Node) -> Floats:
         name = node.text if node.op == "name" else str(node)
-        if (
-            place := places.get(name, places.get(name.capitalize()) if name == "intercept" else None)
-        ) is not None:
+        if (place := places.get(name, places.get(name.capitalize()) if name == "intercept" else None)) is not None:
             if not fit.solution.variances[place]:
                 raise UsageError("methods.redundant_in_hypothesis", name=name)
             return np.eye(1, len(constant), place)[0]

@@ -183,9 +183,7 @@ class Regression(ABC):
     def point(self, batch: Batch, row: int) -> dict[str, Any]:
         """One of those points, with dates as text."""
         point: dict[str, Any] = {name: float(batch.numbers[name].values[row]) for name in self.predictors}
-        point |= {
-            name: axis.text(point[name]) for name, axis in self.axes.items() if point[name] == point[name]
-        }
+        point |= {name: axis.text(point[name]) for name, axis in self.axes.items() if point[name] == point[name]}
         for name in self.levels:
             codes, levels = batch.labels[name]
             point[name] = None if codes[row] < 0 else levels[codes[row]]
@@ -198,9 +196,7 @@ class Regression(ABC):
         ((name, axis),) = self.axes.items()
         low, high = self.ranges.get(name, (0.0, 0.0))
         unit = SECONDS_IN[axis.unit]
-        step = (
-            next((each for each in (86_400, 60, 1, 1e-3) if 200 * each <= (high - low) * unit), 1e-6) / unit
-        )
+        step = next((each for each in (86_400, 60, 1, 1e-3) if 200 * each <= (high - low) * unit), 1e-6) / unit
         return axis.text(float(np.round(x / step)) * step if abs(x) < 2.0**53 * step else x)
 
     def outside(self, batch: Batch) -> np.ndarray:

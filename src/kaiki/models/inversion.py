@@ -95,9 +95,7 @@ def invert(
     ]
 
 
-def solutions(
-    model: Regression, y: Floats, near: Floats | None = None
-) -> tuple[np.ndarray, Floats, np.ndarray]:
+def solutions(model: Regression, y: Floats, near: Floats | None = None) -> tuple[np.ndarray, Floats, np.ndarray]:
     """For each y, every x within the data's range that gives it, or else the nearest outside.
 
     With `near`, it is the one that is nearest to that x.
@@ -110,9 +108,7 @@ def solutions(
     grid = _search_grid(model)
     with np.errstate(all="ignore"):
         heights = curve(grid)
-        crossings = [
-            (owner, *cell) for owner, value in enumerate(y) for cell in _crossed(grid, heights - value)
-        ]
+        crossings = [(owner, *cell) for owner, value in enumerate(y) for cell in _crossed(grid, heights - value)]
         owners, left, right = np.array(crossings, np.int64).reshape(-1, 3).T
         roots = _roots(curve, grid[left], grid[right], y[owners])
         misses = abs(np.array([curve(roots), heights[left], heights[right]]) - y[owners])
@@ -184,9 +180,7 @@ def _roots(curve: Callable[[Floats], Floats], left: Floats, right: Floats, y: Fl
     return edges[: len(y)] / 2 + edges[len(y) :] / 2
 
 
-def _limits(
-    band: Callable[[Floats], tuple[Floats, Floats]], grid: Floats, y: Floats, roots: Floats
-) -> Floats:
+def _limits(band: Callable[[Floats], tuple[Floats, Floats]], grid: Floats, y: Floats, roots: Floats) -> Floats:
     """Walks out from each root to the first place where the band misses y."""
     with np.errstate(all="ignore"):
         lower, upper = band(grid)

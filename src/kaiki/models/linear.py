@@ -62,9 +62,7 @@ class LinearFit(Regression):
     ) -> None:
         """With no table to ask, `declared` is each category's order of levels, or `levels` are those fitted."""
         if sums is None or not sums.moments.count:
-            raise FitError(
-                "linear.no_rows", skipped=sums.tally.missing + sums.tally.weightless if sums else 0
-            )
+            raise FitError("linear.no_rows", skipped=sums.tally.missing + sums.tally.weightless if sums else 0)
         design, moments = model.design, sums.moments
         self.model, self.sums, self.table, self.design = model, sums, table, design
         self.weighting, self.level = model.weighting, model.level
@@ -128,11 +126,7 @@ class LinearFit(Regression):
     @property
     def r_squared(self) -> float:
         solution = self.solution
-        return (
-            ratio(solution.regression, solution.regression + solution.rss)
-            if self.is_least_squares
-            else math.nan
-        )
+        return ratio(solution.regression, solution.regression + solution.rss) if self.is_least_squares else math.nan
 
     @property
     def regression_ss(self) -> float:
@@ -159,9 +153,7 @@ class LinearFit(Regression):
     def notices(self) -> list[Message]:  # type: ignore[override]
         solution = self.solution
         notices = [*(self.table.notices() if self.table else ()), *skipped_notices(self.sums.tally)]
-        redundant = [
-            name for name, variance in zip(self.names, solution.variances[self.first :]) if not variance
-        ]
+        redundant = [name for name, variance in zip(self.names, solution.variances[self.first :]) if not variance]
         if redundant:
             notices.append(Message("linear.redundant", names=redundant))
         if self.n == self.rank:
@@ -203,9 +195,7 @@ class LinearFit(Regression):
 
     def along(self, x: Floats) -> Batch:
         variables = self.design.values(super().along(x), response=False)
-        return super().along(
-            np.where(np.isfinite([each.values for each in variables]).all(axis=0), x, np.nan)
-        )
+        return super().along(np.where(np.isfinite([each.values for each in variables]).all(axis=0), x, np.nan))
 
     def outside(self, batch: Batch) -> np.ndarray:
         """Judged on the variables, since only their ranges are known: for log(x), that of the logarithm."""

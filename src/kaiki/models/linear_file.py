@@ -62,9 +62,7 @@ def _piece(saved: Fields, variables: int, categories: int) -> Piece:
     parts = tuple(part if type(part) is int else checked(part, str) for part in saved.get("parts", list))
     factors, contrasts = (tuple(saved.listed(name, int)) for name in ("factors", "contrasts"))
     piece = Piece(saved.get("term", str), parts, factors, contrasts)
-    if not (
-        set(factors) <= set(range(variables)) and {*piece.categories, *contrasts} <= set(range(categories))
-    ):
+    if not (set(factors) <= set(range(variables)) and {*piece.categories, *contrasts} <= set(range(categories))):
         raise ValueError("pieces")
     return piece
 

@@ -55,9 +55,7 @@ class LinearModel(NamedTuple):
     def checked(self, tally: Tally, rows: Rows, batch: Batch, table: Table) -> Tally:
         """The tally in the table's row numbers, or an error if it met an infinity."""
         if tally.infinite is not None:
-            refuse_infinite(
-                tally.infinite, batch, table, dict(zip(map(label, self.design.variables), rows.variables))
-            )
+            refuse_infinite(tally.infinite, batch, table, dict(zip(map(label, self.design.variables), rows.variables)))
         return tally.renumbered(batch.rows)
 
     def sum_table(self, table: Table) -> Sums | None:

@@ -59,13 +59,9 @@ def read_many(model: LinearModel, layout: Sequence[Coefficient], moments: Moment
     rank = terms if variances[:, first:].all() else np.count_nonzero(variances, axis=1)
     with np.errstate(all="ignore"):
         known = model.weighting.kind == "sigma"
-        scatter = (
-            1 / residual_unit(moments) if known else np.sqrt(rss / (n - rank) + 0.0 / (n - rank))[:, None]
-        )
+        scatter = 1 / residual_unit(moments) if known else np.sqrt(rss / (n - rank) + 0.0 / (n - rank))[:, None]
         errors = np.sqrt(variances) * scatter
-    coefficients, errors = (
-        to_user_units(moments, each, variances)[:, first:] for each in (coefficients, errors)
-    )
+    coefficients, errors = (to_user_units(moments, each, variances)[:, first:] for each in (coefficients, errors))
     fits = ManyFits(coefficients, errors, rss, regression, n, np.zeros(len(n), np.int8))
     if np.ndim(rank):
         constant = (rank == design.intercept) & bool(design.pieces)

@@ -25,9 +25,7 @@ class Resum:
     def __init__(self, fit: LinearFit) -> None:
         self.fit, self._total = fit, list[Moments]()
 
-    def add(
-        self, batch: Batch, weights: Floats | None, replaced: Mapping[int, Floats | Numbers] = {}
-    ) -> None:
+    def add(self, batch: Batch, weights: Floats | None, replaced: Mapping[int, Floats | Numbers] = {}) -> None:
         rows, basis = self.fit.design.rows(batch, weights)
         variables = list(rows.variables)
         for place, values in replaced.items():
@@ -84,9 +82,7 @@ class Complete(View):
         self.response, self.numbers, self.labels = response, numbers, labels
 
     def batches(self, numbers: Sequence[str], labels: Sequence[str] = ()) -> Iterator[Batch]:
-        wanted = (
-            list(dict.fromkeys(names)) for names in ([*numbers, *self.numbers], [*labels, *self.labels])
-        )
+        wanted = (list(dict.fromkeys(names)) for names in ([*numbers, *self.numbers], [*labels, *self.labels]))
         for batch in self.table.batches(*wanted):
             blanks = [np.isnan(batch.numbers[name].values) for name in self.numbers]
             blank = np.any(blanks + [batch.labels[name].codes < 0 for name in self.labels], axis=0)

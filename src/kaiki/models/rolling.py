@@ -24,9 +24,7 @@ from kaiki.tables.table import Batch, Table
 EXPANDING = "expanding"
 
 
-def fit_windows(
-    model: LinearModel, table: Table, window: Any, by: Sequence[str] = ()
-) -> tuple[LinearFits, Batch]:
+def fit_windows(model: LinearModel, table: Table, window: Any, by: Sequence[str] = ()) -> tuple[LinearFits, Batch]:
     """The fits in the table's order, and the rows that they end at. A window counts rows, blank or not."""
     if window != EXPANDING and (not isinstance(window, Integral) or int(window) < 1):
         raise UsageError("groups.bad_window", window=str(window))
@@ -80,9 +78,7 @@ def fit_windows(
         skipped = np.bincount(places, skipped, len(fits.n)).astype(np.int64)
     notices = [*table.notices(), *skipped_notices(keyless.merge(tally))]
     unit = residual_unit(whole._replace(exponents=exponents_for(basis, whole.ranges, whole.origins[None])))
-    return LinearFits(
-        model, table, by, in_order.positions() + 1, names, fits, unit, skipped, notices
-    ), in_order
+    return LinearFits(model, table, by, in_order.positions() + 1, names, fits, unit, skipped, notices), in_order
 
 
 def _within(marked: np.ndarray, starts: np.ndarray) -> np.ndarray:

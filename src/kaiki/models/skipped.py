@@ -36,9 +36,7 @@ def skipped_notices(tally: Tally) -> list[Message]:
     return notices
 
 
-def refuse_infinite(
-    row: int, batch: Batch, table: Table | None, transforms: Mapping[str, Numbers] = {}
-) -> None:
+def refuse_infinite(row: int, batch: Batch, table: Table | None, transforms: Mapping[str, Numbers] = {}) -> None:
     """Names the column that is infinite in a batch's row, or else the transform that is undefined there."""
     position = int(batch.rows[row])
     place = table.place(position) if table else Message("tables.row", row=position + 1)

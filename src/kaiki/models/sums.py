@@ -107,9 +107,7 @@ def _moments(sums: PairSums, model: LinearModel) -> Moments:
     syy = sxy * sxy / sxx if syy is None else syy
     origins = np.array([float(mean_x), float(mean_y)])
     dx, dy = mean_x - Fraction(origins[0]), mean_y - Fraction(origins[1])
-    spread = np.array(
-        [float(min(root(squares / n) + abs(d), _LARGEST)) for squares, d in ((sxx, dx), (syy, dy))]
-    )
+    spread = np.array([float(min(root(squares / n) + abs(d), _LARGEST)) for squares, d in ((sxx, dx), (syy, dy))])
     basis = model.design.basis
     exponents = exponents_for(basis, np.array([-spread, spread]), np.zeros(2))
     ux, uy = (Fraction(2) ** -exponent for exponent in exponents[:2])

@@ -107,7 +107,5 @@ def column_or_expression(value: Any, table: Table, aliases: Mapping[str, str] = 
         if not isinstance(value, str) or value.isdecimal():
             raise
     tree = arithmetic(parse(value, table.names), table.names)
-    found = {
-        name: name if name in table.names else aliases.get(name) or table.find(name) for name in names(tree)
-    }
+    found = {name: name if name in table.names else aliases.get(name) or table.find(name) for name in names(tree)}
     return substitute(tree, {name: Node("name", text=column) for name, column in found.items()})

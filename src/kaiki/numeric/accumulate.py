@@ -41,9 +41,7 @@ def accumulate(rows: Rows, basis: Basis | None = None, groups: int | None = None
     return moments, tally
 
 
-def accumulate_about(
-    rows: Rows, basis: Basis, origins: Floats, exponents: tuple[int, ...]
-) -> tuple[Moments, Tally]:
+def accumulate_about(rows: Rows, basis: Basis, origins: Floats, exponents: tuple[int, ...]) -> tuple[Moments, Tally]:
     """As `accumulate`, in a given frame."""
     size, terms, rounding = rows.size, rows.terms_in(basis), input_rounding(rows, origins)
     groups, scattered = len(origins) if origins.ndim == 2 else 1, len(rows.codes) > 0
@@ -73,9 +71,7 @@ def accumulate_about(
             sums = np.zeros((basis.products, 2))
             sum_products.pick(basis.products * (1e-4 + size * 4e-8))(inputs, space, len(part), terms, sums)
             count, error = tally.item(KEPT), _BLOCK_ERROR
-        return Moments(basis, sums, origins, exponents, count, ranges, rounding, error), read_tally(
-            tally, part
-        )
+        return Moments(basis, sums, origins, exponents, count, ranges, rounding, error), read_tally(tally, part)
 
     if tasks < 2 or not groups:
         return run(range(size))
@@ -91,9 +87,7 @@ def _scatter(
         scatter_products.pick(all_rows * len(terms) ** 2 * 3e-6)(inputs, space, rows, terms, sums, counts)
         return sums, counts
     sums, scratch = np.zeros((groups, 2, padded(products))), np.zeros((2, padded(products), PITCH))
-    group_products.pick(all_rows * (8e-6 + products * 7e-7))(
-        inputs, space, rows, terms, sums, counts, scratch
-    )
+    group_products.pick(all_rows * (8e-6 + products * 7e-7))(inputs, space, rows, terms, sums, counts, scratch)
     return np.ascontiguousarray(sums[:, :, :products].swapaxes(1, 2)), counts
 
 

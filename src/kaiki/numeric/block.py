@@ -82,16 +82,12 @@ def weighted_part(inputs: Inputs) -> int:
 
 
 def value_at(block: Block, part: int, slot: int, row: int) -> Pair:
-    return block.cells[np.uint64(at(block, part, slot) + row)], block.cells[
-        np.uint64(at(block, part + 1, slot) + row)
-    ]
+    return block.cells[np.uint64(at(block, part, slot) + row)], block.cells[np.uint64(at(block, part + 1, slot) + row)]
 
 
 def lanes_at(block: Block, part: int, slot: int, row: int, width: int) -> Pair:
     cells = block.cells
-    return load(cells, at(block, part, slot) + row, width), load(
-        cells, at(block, part + 1, slot) + row, width
-    )
+    return load(cells, at(block, part, slot) + row, width), load(cells, at(block, part + 1, slot) + row, width)
 
 
 def stage(block: Block, inputs: Inputs, start: int, count: int) -> bool:

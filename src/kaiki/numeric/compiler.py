@@ -50,11 +50,7 @@ def _reachable(function: FunctionType, found: set[FunctionType]) -> set[Function
     if function.__module__ != lanes.__name__:
         for name in function.__code__.co_names:
             callee = function.__globals__.get(name)
-            if (
-                isinstance(callee, FunctionType)
-                and callee.__module__.startswith("kaiki")
-                and callee not in found
-            ):
+            if isinstance(callee, FunctionType) and callee.__module__.startswith("kaiki") and callee not in found:
                 _reachable(callee, found)
     return found
 
@@ -83,9 +79,7 @@ def _call(builder: Any, name: str, *values: Any) -> Any:
     kind = values[0].type
     suffix = f"v{WIDTH}f64" if kind == _VECTOR else "f64"
     declared = ir.FunctionType(kind, [kind] * len(values))
-    return builder.call(
-        cgutils.get_or_insert_function(builder.module, declared, f"llvm.{name}.{suffix}"), values
-    )
+    return builder.call(cgutils.get_or_insert_function(builder.module, declared, f"llvm.{name}.{suffix}"), values)
 
 
 def _elementwise(function: Any, emit: Callable[..., Any], result: Any = None, scalars: bool = False) -> None:
@@ -203,9 +197,7 @@ def _store(context: Any, builder: Any, signature: Any, values: Any) -> Any:
 
 @_primitive(lanes.get, lambda matrix, row, column: _LANES if matrix.ndim == 3 else types.float64)
 def _get(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-    return builder.load(
-        _pointer(context, builder, signature, values, 2, signature.args[0].ndim == 3), align=8
-    )
+    return builder.load(_pointer(context, builder, signature, values, 2, signature.args[0].ndim == 3), align=8)
 
 
 @_primitive(lanes.put, lambda matrix, row, column, value: types.none)
@@ -233,9 +225,7 @@ def _prefetch(context: Any, builder: Any, signature: Any, values: Any) -> Any:
 
 @_primitive(lanes.view, lambda address, length, stride: types.Array(types.float64, 1, "A"))
 def _view(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-    address, length, stride = (
-        context.cast(builder, *pair, types.intp) for pair in zip(values, signature.args)
-    )
+    address, length, stride = (context.cast(builder, *pair, types.intp) for pair in zip(values, signature.args))
     array, eight = (
         context.make_array(signature.return_type)(context, builder),
         context.get_constant(types.intp, 8),

@@ -67,9 +67,7 @@ class Moments(NamedTuple):
             theirs = other.select(self.basis.columns).moved(self.origins, self.exponents)
             lengths = np.sqrt(self.sums[packed(np.arange(len(self.basis.columns)) + 1, -1), 0])
             rows, columns = np.tril_indices(len(lengths))
-            return bool(
-                np.all(abs((self.sums - theirs.sums).sum(axis=1)) <= 1e-20 * lengths[rows] * lengths[columns])
-            )
+            return bool(np.all(abs((self.sums - theirs.sums).sum(axis=1)) <= 1e-20 * lengths[rows] * lengths[columns]))
 
     def _joint_ranges(self, other: "Moments") -> Floats:
         return np.array([np.fmin(self.ranges[0], other.ranges[0]), np.fmax(self.ranges[1], other.ranges[1])])
@@ -81,9 +79,7 @@ class Moments(NamedTuple):
         mean = np.zeros_like(self.origins)
         with np.errstate(all="ignore"):
             for side, weight in zip((self, other), weights):
-                own = side.origins + np.ldexp(
-                    side.sums[..., places, 0] / side.sums[..., :1, 0], side.exponents[:-1]
-                )
+                own = side.origins + np.ldexp(side.sums[..., places, 0] / side.sums[..., :1, 0], side.exponents[:-1])
                 mean += np.where(weight > 0, own * (weight / sum(weights)), 0.0)
         return mean
 
@@ -155,9 +151,7 @@ class Moments(NamedTuple):
 
     def comoment(self, first: int, second: int) -> Fraction:
         """Σ weight × (a − ā)(b − b̄) for columns that are plain variables, and exactly 0 if below the error."""
-        centred = (
-            self.product(first, second) - self.product(first, 0) * self.product(second, 0) / self.weight()
-        )
+        centred = self.product(first, second) - self.product(first, 0) * self.product(second, 0) / self.weight()
         return self._unless_noise(centred, first, second)
 
     def _unless_noise(self, value: Fraction, first: int, second: int) -> Fraction:
@@ -181,9 +175,7 @@ def exponents_for(basis: Basis, ranges: Floats, origins: Floats) -> tuple[int, .
 @InPlaceKernel
 def _add_to(sums: Floats, more: Floats) -> None:
     for entry in each(len(sums)):
-        sums[entry, 0], sums[entry, 1] = add(
-            (sums[entry, 0], sums[entry, 1]), (more[entry, 0], more[entry, 1])
-        )
+        sums[entry, 0], sums[entry, 1] = add((sums[entry, 0], sums[entry, 1]), (more[entry, 0], more[entry, 1]))
 
 
 @InPlaceKernel
@@ -209,10 +201,6 @@ def _move(sums: Floats, old: Floats, new: Floats, steps: Integers, work: Floats)
 def shear(matrix: Pair, target: int, source: int, by: Pair) -> None:
     """Adds `by` × one row to another in a symmetric matrix, and the same for the columns."""
     for other in span(0, len(matrix[0])):
-        write(
-            matrix, target, other, add_product(read(matrix, target, other), by, read(matrix, source, other))
-        )
+        write(matrix, target, other, add_product(read(matrix, target, other), by, read(matrix, source, other)))
     for other in span(0, len(matrix[0])):
-        write(
-            matrix, other, target, add_product(read(matrix, other, target), by, read(matrix, other, source))
-        )
+        write(matrix, other, target, add_product(read(matrix, other, target), by, read(matrix, other, source)))

@@ -53,9 +53,7 @@ class Numbers(NamedTuple):
 
     def take(self, rows: Any) -> "Numbers":
         """The rows picked by a slice, a mask or positions."""
-        return Numbers(
-            self.values[rows], None if self.low is None else self.low[rows], self.typed, self.precision
-        )
+        return Numbers(self.values[rows], None if self.low is None else self.low[rows], self.typed, self.precision)
 
 
 def finite(value: object) -> float:

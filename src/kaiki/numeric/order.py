@@ -42,15 +42,11 @@ def ranked(parts: Parts, ranks: Mapping[Span, Sequence[int]], weighted: bool) ->
     found: dict[tuple[int, int], float] = {}
     wholes = list(ranks)
     for first in range(0, len(wholes), _COLUMNS_AT_ONCE):
-        found |= _search(
-            parts, {span: ranks[span] for span in wholes[first : first + _COLUMNS_AT_ONCE]}, weighted
-        )
+        found |= _search(parts, {span: ranks[span] for span in wholes[first : first + _COLUMNS_AT_ONCE]}, weighted)
     return found
 
 
-def _search(
-    parts: Parts, ranks: Mapping[Span, Sequence[int]], weighted: bool
-) -> dict[tuple[int, int], float]:
+def _search(parts: Parts, ranks: Mapping[Span, Sequence[int]], weighted: bool) -> dict[tuple[int, int], float]:
     wholes = {span.column: span for span in ranks}
     pending = [(span, rank) for span in ranks for rank in ranks[span]]
     if not weighted and any(span.size > _SAMPLE for span in ranks):
@@ -187,9 +183,7 @@ def _scan(parts: Parts, spans: list[Span]) -> dict[Span, Any]:
 
     totals = begin(_Values)
     for columns, counts in parts():
-        for takers in map_threads(
-            run, [(columns, counts, first) for first in range(0, len(columns[0]), _TASK)]
-        ):
+        for takers in map_threads(run, [(columns, counts, first) for first in range(0, len(columns[0]), _TASK)]):
             for merged, taker in zip(totals, takers):
                 merged.merge(taker)
     return dict(zip(spans, totals))
@@ -202,9 +196,7 @@ def _key(bits: int) -> int:
 
 
 @Kernel
-def _count(
-    values: Floats, counts: Floats, low: float, high: float, start: int, shift: int, bins: Floats
-) -> None:
+def _count(values: Floats, counts: Floats, low: float, high: float, start: int, shift: int, bins: Floats) -> None:
     bits, below = values.view(np.int64), 0.0
     for row in range(len(values)):
         value, count = values[row], counts[row] if len(counts) else 1.0

@@ -23,9 +23,7 @@ def better_origins(moments: Moments) -> Floats:
             spread = math.sqrt(max(sums.item(packed(column, column), 0) / weight - mean * mean, 0.0))
             if abs(mean) > spread * (32 ** (1 / basis.degrees[variable]) - 1):
                 least, greatest = moments.ranges[:, variable]
-                origin = min(
-                    max(origins[variable] + math.ldexp(mean, moments.exponents[variable]), least), greatest
-                )
+                origin = min(max(origins[variable] + math.ldexp(mean, moments.exponents[variable]), least), greatest)
                 if origin != origins[variable]:
                     origins = origins.copy() if origins is moments.origins else origins
                     origins[variable] = origin
@@ -40,9 +38,7 @@ def group_origins(rows: Rows, basis: Basis, groups: int) -> Floats:
         usable = usable_rows(rows)
         sizes = np.bincount(codes[usable], minlength=groups)[codes[usable]]
         for place, values in shiftable:
-            origins[:, place] = np.bincount(
-                codes[usable], (values[usable] / sizes).astype(np.float64), groups
-            )
+            origins[:, place] = np.bincount(codes[usable], (values[usable] / sizes).astype(np.float64), groups)
         return origins
     chosen = np.full(groups, -1)
     for stride in (rows.size // (16 * groups + 1) | 1, 1):  # a sample nearly always meets every group

@@ -47,9 +47,7 @@ class Rows(NamedTuple):
                 high = high.copy()
             if low is not None:
                 low = np.ascontiguousarray(low)
-            sources.append(
-                (high.ctypes.data, max(high.strides[0] >> 3, 1), 0 if low is None else low.ctypes.data)
-            )
+            sources.append((high.ctypes.data, max(high.strides[0] >> 3, 1), 0 if low is None else low.ctypes.data))
             held.append((high, low))
         scales = np.array([2.0**-exponent for exponent in exponents])
         origins = origins.reshape(-1, basis.variables) if origins.size else np.zeros((1, basis.variables))
@@ -80,9 +78,7 @@ class Tally(NamedTuple):
         if not self.missing and self.infinite is None:
             return self
         infinite = None if self.infinite is None else int(rows[self.infinite])
-        return self._replace(
-            first_missing=tuple(int(rows[row]) for row in self.first_missing), infinite=infinite
-        )
+        return self._replace(first_missing=tuple(int(rows[row]) for row in self.first_missing), infinite=infinite)
 
 
 def read_tally(entries: Integers, part: range) -> Tally:

@@ -54,9 +54,7 @@ def group_products(
                         store(lows, entry, width, low)
 
 
-def _multiply_out(
-    block: Block, part: int, terms: Integers, start: int, length: int, products: Floats
-) -> None:
+def _multiply_out(block: Block, part: int, terms: Integers, start: int, length: int, products: Floats) -> None:
     width = step(length)
     for first in range(len(terms)):
         for second in range(first + 1):
@@ -69,9 +67,7 @@ def _multiply_out(
 
 
 @InPlaceKernel
-def scatter_products(
-    inputs: Inputs, space: Space, rows: int, terms: Integers, sums: Floats, counts: Integers
-) -> None:
+def scatter_products(inputs: Inputs, space: Space, rows: int, terms: Integers, sums: Floats, counts: Integers) -> None:
     """Adds each row to its own group's matrix, at the columns that its categories pick.
 
     `terms` has a row (slot, column) for each value of a row that isn't zero. A negative column names a line of codes.

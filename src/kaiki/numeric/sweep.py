@@ -38,9 +38,7 @@ def solve_one(sums: Floats, origins: Floats, problem: Problem, work: Floats, res
 
 
 @InPlaceKernel
-def solve_many(
-    sums: Floats, origins: Floats, problem: Problem, work: Floats, results: Floats, solved: Floats
-) -> None:
+def solve_many(sums: Floats, origins: Floats, problem: Problem, work: Floats, results: Floats, solved: Floats) -> None:
     """Writes each group's COEFFICIENT and VARIANCE lines to `solved`."""
     size, width = len(problem[2]), work.shape[3]
     swept, plain = (work[0], work[1]), (work[2], work[3])

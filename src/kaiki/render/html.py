@@ -51,9 +51,7 @@ def fragment(document: Document, lang: str) -> str:
 def styled_fragment(document: Document, lang: str) -> str:
     """For a notebook. The extra classes keep its MathJax away from $ signs in users' text."""
     classes = "kaiki tex2jax_ignore mathjax_ignore"
-    return (
-        f'<style>{stylesheet()}</style><div class="{classes}" lang="{lang}">{fragment(document, lang)}</div>'
-    )
+    return f'<style>{stylesheet()}</style><div class="{classes}" lang="{lang}">{fragment(document, lang)}</div>'
 
 
 def stylesheet() -> str:
@@ -81,9 +79,7 @@ def _block(block: Block, lang: str) -> str:
         case Equation():
             return _equation(block, lang)
         case Facts(items):
-            rows = (
-                f'<tr><th scope="row">{inline(a, lang)}</th><td>{inline(b, lang)}</td></tr>' for a, b in items
-            )
+            rows = (f'<tr><th scope="row">{inline(a, lang)}</th><td>{inline(b, lang)}</td></tr>' for a, b in items)
             return f'<div class="table"><table class="facts">{"".join(rows)}</table></div>'
         case Grid():
             return _table(block, lang)
@@ -93,9 +89,7 @@ def _block(block: Block, lang: str) -> str:
 
 def _equation(equation: Equation, lang: str) -> str:
     """A grid of two columns, which meet at the equals signs."""
-    halves = (
-        mathml.write(half, display=True) if half else "" for line in broken(equation, lang) for half in line
-    )
+    halves = (mathml.write(half, display=True) if half else "" for line in broken(equation, lang) for half in line)
     return '<div class="equation">' + "".join(f"<div>{half}</div>" for half in halves) + "</div>"
 
 
@@ -108,13 +102,9 @@ def _table(grid: Grid, lang: str) -> str:
 
     def section(name: str, rows: Sequence[Sequence[Inline] | None], tag: str = "td") -> str:
         lines = ("".join(cell(*pair, tag) for pair in zip(filled(row, grid), layout)) for row in rows)
-        return (
-            f"<{name}>" + "\n".join(f"<tr>{line}</tr>" for line in lines) + f"</{name}>" if any(rows) else ""
-        )
+        return f"<{name}>" + "\n".join(f"<tr>{line}</tr>" for line in lines) + f"</{name}>" if any(rows) else ""
 
-    table = (
-        section("thead", [grid.header], "th") + section("tbody", grid.rows) + section("tfoot", grid.footer)
-    )
+    table = section("thead", [grid.header], "th") + section("tbody", grid.rows) + section("tfoot", grid.footer)
     return f'<div class="table"><table class="grid">{table}</table></div>'
 
 

@@ -50,9 +50,7 @@ def width(text: str) -> int:
         return len(text)
     marks = ("Mn", "Me", "Cf")
     return sum(
-        2 if unicodedata.east_asian_width(c) in "WF" else 1
-        for c in text
-        if unicodedata.category(c) not in marks
+        2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in text if unicodedata.category(c) not in marks
     )
 
 

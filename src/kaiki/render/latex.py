@@ -45,9 +45,7 @@ def render(document: Document, lang: str, store: Callable[[Figure], str]) -> str
     """`store` saves a figure, and returns its file's name."""
     body = "\n\n".join(_block(block, lang, store) for block in document)
     is_latin = all(character < "\u0180" or character in "“”‘’–—" for character in body)
-    return (
-        _PREAMBLE + ("" if is_latin else _JAPANESE) + f"\\begin{{document}}\n\n{body}\n\n\\end{{document}}\n"
-    )
+    return _PREAMBLE + ("" if is_latin else _JAPANESE) + f"\\begin{{document}}\n\n{body}\n\n\\end{{document}}\n"
 
 
 def _inline(value: Inline, lang: str) -> str:
@@ -71,9 +69,7 @@ def _block(block: Block, lang: str, store: Callable[[Figure], str]) -> str:
         case Equation():
             return rf"\fit{{\quad$\displaystyle{latex_math.aligned(block, lang)}$}}"
         case Facts(items):
-            rows = "".join(
-                f"{_inline(label, lang)} & {_inline(value, lang)} \\\\\n" for label, value in items
-            )
+            rows = "".join(f"{_inline(label, lang)} & {_inline(value, lang)} \\\\\n" for label, value in items)
             return f"\\fit{{\\begin{{tabular}}{{@{{}}lp{{0.6\\linewidth}}@{{}}}}\n{rows}\\end{{tabular}}}}"
         case Grid():
             count, step = len(columns(block)), _MOST_COLUMNS - 1
@@ -82,9 +78,7 @@ def _block(block: Block, lang: str, store: Callable[[Figure], str]) -> str:
         case Figure():
             picture = rf"\includegraphics[width=\linewidth,height=85mm,keepaspectratio]{{{store(block)}}}"
             caption = rf"{{\small {_inline(block.caption, lang)}}}"
-            return (
-                f"\\begin{{minipage}}{{\\linewidth}}\\centering\n{picture}\\par\n{caption}\n\\end{{minipage}}"
-            )
+            return f"\\begin{{minipage}}{{\\linewidth}}\\centering\n{picture}\\par\n{caption}\n\\end{{minipage}}"
 
 
 def _table(grid: Grid, shown: Sequence[int], lang: str) -> str:

@@ -78,9 +78,7 @@ def _node(node: Node) -> str:
             scripts = (f"{mark}{{{write(row)}}}" for mark, row in (("_", below), ("^", above)) if row)
             return _node(base) + "".join(scripts)
         case Fence(opening, body, closing):
-            return (
-                rf"\left{_COMMANDS.get(opening, opening)}{write(body)}\right{_COMMANDS.get(closing, closing)}"
-            )
+            return rf"\left{_COMMANDS.get(opening, opening)}{write(body)}\right{_COMMANDS.get(closing, closing)}"
         case Array(rows):
             lines = r" \\[0.5ex] ".join(" & ".join(map(write, row)) for row in rows)
             return rf"\left(\begin{{array}}{{{'r' * len(rows[0])}}}{lines}\end{{array}}\right)"

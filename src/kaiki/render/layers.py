@@ -144,9 +144,7 @@ def _rectangles(ax: Any, rectangles: Rectangles, crowd: int) -> Artist:
     # Overlapping rectangles are the fainter, the more there are.
     alpha = 0.45 if bars else float(np.clip(2 / (crowd + 1), 0.02, 0.18))
     edge = colors.to_rgba(ink, 1 if bars else min(1, 5 * alpha))
-    shapes = collections.PolyCollection(
-        list(corners), facecolors=[(ink, alpha)], edgecolors=[edge], linewidths=0.8
-    )
+    shapes = collections.PolyCollection(list(corners), facecolors=[(ink, alpha)], edgecolors=[edge], linewidths=0.8)
     shapes.set_rasterized(len(ends) > _MOST_VECTOR_MARKS)
     ax.add_collection(shapes)
     return patches.Patch(facecolor=(ink, max(alpha, 0.18)), edgecolor=ink)

@@ -106,9 +106,7 @@ def sides(row: Row) -> tuple[Row, Row]:
 
 class _Parser:
     def __init__(self, math: Math, lang: str) -> None:
-        self.words = [word for word in _WORD.findall(math.template) if word not in (r"\left", r"\right")][
-            ::-1
-        ]
+        self.words = [word for word in _WORD.findall(math.template) if word not in (r"\left", r"\right")][::-1]
         self.slots: Mapping[str, Any] = math.slots
         self.lang = lang
 
@@ -240,9 +238,7 @@ def _tidy(row: Row) -> Row:
             tidy.append(Fence("(", [Token("sign", "−"), next(nodes)], ")"))
         elif node == _NEGATIVE:
             tidy.append(Token("sign", "−"))
-        elif (
-            isinstance(node, Token) and node.kind == "operator" and (leads or kind_of(tidy[-1]) == "operator")
-        ):
+        elif isinstance(node, Token) and node.kind == "operator" and (leads or kind_of(tidy[-1]) == "operator"):
             tidy.append(Token("sign", node.text))
         else:
             tidy += [_THIN, node] if tidy and _run_together(tidy[-1], node) else [node]

@@ -39,9 +39,7 @@ def draw(figure: Figure, lang: str, ax: Any = None) -> Picture:
     if not len(targets):
         raise UsageError("display.needs_2d_axes")
     for panel, target in zip(figure.panels, targets):
-        if (len(panel.axes) == 3) != (getattr(target, "name", None) == "3d") or not hasattr(
-            target, "scatter"
-        ):
+        if (len(panel.axes) == 3) != (getattr(target, "name", None) == "3d") or not hasattr(target, "scatter"):
             raise UsageError("display.needs_3d_axes" if len(panel.axes) == 3 else "display.needs_2d_axes")
         _draw_panel(target, panel, lang)
     return targets[0].figure.figure
@@ -70,9 +68,7 @@ def _new_axes(panels: Sequence[Panel]) -> list[Any]:
     picture = Picture(size, layout="constrained")
     targets = []
     for position, panel in enumerate(panels, 1):
-        ax: Any = picture.add_subplot(
-            down, across, position, projection="3d" if len(panel.axes) == 3 else None
-        )
+        ax: Any = picture.add_subplot(down, across, position, projection="3d" if len(panel.axes) == 3 else None)
         if len(panel.axes) == 2:
             ax.spines[["top", "right"]].set_visible(False)
             ax.grid(color="#ebebeb", linewidth=0.7)
@@ -119,9 +115,7 @@ def _head(ax: Any, title: str, legend: dict[str, Any]) -> None:
             "borderaxespad": 0.1,
             "columnspacing": 1.2,
         }
-        box = ax.legend(
-            legend.values(), [" "] * len(legend), ncols=across, fontsize=9, frameon=False, **place
-        )
+        box = ax.legend(legend.values(), [" "] * len(legend), ncols=across, fontsize=9, frameon=False, **place)
         for entry, label in zip(box.get_texts(), legend):  # set late, or a leading _ would hide the entry
             entry.set(text=label, **layers.literal())
     if title:

@@ -33,9 +33,7 @@ def render(document: Document, lang: str) -> str:
 
 
 def inline(value: Inline, lang: str) -> str:
-    return "".join(
-        text_math.write(parse(run, lang)) if isinstance(run, Math) else run for run in runs(value, lang)
-    )
+    return "".join(text_math.write(parse(run, lang)) if isinstance(run, Math) else run for run in runs(value, lang))
 
 
 def description(figure: "Figure", lang: str) -> str:

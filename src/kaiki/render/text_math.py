@@ -52,12 +52,7 @@ def _pieces(row: Row) -> list[str]:
             pieces[left_at] = f"({pieces[left_at]})"
         elif isinstance(right, Ratio) and (is_operand(left) or left in (("operator", "÷"), ("mark", "/"))):
             pieces[right_at] = f"({pieces[right_at]})"
-        elif (
-            isinstance(left, Scripts)
-            and multiplied
-            and right_at == left_at + 1
-            and pieces[left_at][-1].isascii()
-        ):
+        elif isinstance(left, Scripts) and multiplied and right_at == left_at + 1 and pieces[left_at][-1].isascii():
             pieces[left_at] += " "  # or the next factor would read as part of the subscript
     return pieces
 

@@ -74,9 +74,7 @@ class Sheet:
         number: Any = value.value if isinstance(value, Number) else value
         if is_number(number) and abs(number) < 1e308:
             percent = isinstance(value, Number) and value.style == "percent"
-            self.worksheet.write_number(
-                self.row, column, float(number), self.styles["percent" if percent else style]
-            )
+            self.worksheet.write_number(self.row, column, float(number), self.styles["percent" if percent else style])
             return ""
         words = text.inline(value, self.lang)
         write = self.worksheet.write_string if words else self.worksheet.write_blank

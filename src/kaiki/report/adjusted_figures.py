@@ -18,12 +18,7 @@ _OF_LEAST_SQUARES = ("squares", "zones", "standardised")
 
 def adjusted_figures(fit: LinearFit, adjustment: Adjustment) -> Mapping[str, Callable[[], Figure]]:
     plain = {kind: draw for kind, draw in linear_figures(fit).items() if kind not in _OF_LEAST_SQUARES}
-    if (
-        fit.table is None
-        or len(fit.predictors) != 1
-        or fit.levels
-        or fit.solution.moments.count > MOST_MARKED
-    ):
+    if fit.table is None or len(fit.predictors) != 1 or fit.levels or fit.solution.moments.count > MOST_MARKED:
         return plain
 
     def marked() -> Figure:

@@ -42,9 +42,7 @@ def _tests_section(fit: LinearFit, title: Message, tests: Sequence["FTest"]) -> 
         "F",
         Message("linear.p"),
     ]
-    rows: list[list[Inline]] = [
-        [test.name, test.df, *[test.ss] * squares, test.f, p_value(test.p)] for test in tests
-    ]
+    rows: list[list[Inline]] = [[test.name, test.df, *[test.ss] * squares, test.f, p_value(test.p)] for test in tests]
     residual: list[Inline] = [Message("linear.residual"), fit.goodness.df_residual, fit.goodness.rss, "", ""]
     return [Heading(title, 2), Grid(header, rows, [residual] * squares)]
 
@@ -68,9 +66,7 @@ def downweighted_section(adjustment: "Adjustment") -> Document:
     rows: list[list[Inline] | None] = [[row, Number(weight, 3)] for row, weight in shown]
     return [
         Heading(Message("methods.downweighted"), 2),
-        Grid(
-            [Message("methods.row"), Message("methods.weight")], [*rows, None] if count > len(rows) else rows
-        ),
+        Grid([Message("methods.row"), Message("methods.weight")], [*rows, None] if count > len(rows) else rows),
         Paragraph(Message("methods.downweighted_rule", count=count)),
     ]
 
@@ -96,9 +92,7 @@ def calibration_section(fit: LinearFit, calibration: "Calibration") -> Document:
         Heading(Message("calibration.title"), 2),
         Grid(header, abridged(len(standards), standard, MOST_STANDARDS_SHOWN)),
         Facts(facts),
-        Paragraph(
-            Message("calibration.limits_by_residuals" if by_residuals else "calibration.limits_by_intercept")
-        ),
+        Paragraph(Message("calibration.limits_by_residuals" if by_residuals else "calibration.limits_by_intercept")),
     ]
 
 

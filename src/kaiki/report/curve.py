@@ -22,11 +22,7 @@ def curve_summary(fit: CurveFit) -> Document:
     ]
     return [
         Heading(curve_title(fit)),
-        *(
-            [Equation([curve_equation(fit), Math("= #right", right=fitted_right_side(fit))])]
-            if curve.right
-            else []
-        ),
+        *([Equation([curve_equation(fit), Math("= #right", right=fitted_right_side(fit))])] if curve.right else []),
         Facts(roles),
         *weighting_note(fit),
         terms_grid(fit, labels),
@@ -51,11 +47,7 @@ def fitted_right_side(fit: CurveFit, digits: int = 7) -> Math:
     assert fit.curve.right is not None
     values: dict[str, Inline] = dict(fit.curve.variables)
     for name, value, error in zip(fit.names, fit.coefficients.tolist(), fit.std_errors.tolist()):
-        needed = (
-            math.ceil(math.log10(abs(value) / error)) + 1
-            if error > 0 and 1 < abs(value) / error < np.inf
-            else 0
-        )
+        needed = math.ceil(math.log10(abs(value) / error)) + 1 if error > 0 and 1 < abs(value) / error < np.inf else 0
         values[name] = Number(value, min(max(digits, needed), 15))
     return typeset(fit.curve.right, values)
 
@@ -63,9 +55,7 @@ def fitted_right_side(fit: CurveFit, digits: int = 7) -> Math:
 def _derived(fit: CurveFit) -> Document:
     if not fit.derived:
         return []
-    labels = [
-        Message(_DERIVED[value.name]) if value.name in _DERIVED else value.name for value in fit.derived
-    ]
+    labels = [Message(_DERIVED[value.name]) if value.name in _DERIVED else value.name for value in fit.derived]
     header, rows, _ = estimates_grid(fit.derived, fit.level, labels)
     without_tests = [[*row[:3], *row[5:]] for row in (header, *rows) if row]
     return [Heading(Message("curves.derived"), 2), Grid(without_tests[0], without_tests[1:])]

@@ -49,9 +49,7 @@ class Cloud:
         counts[cells] = self.counts
         side = 2 * _REACH + 1
         neighbours = sliding_window_view(np.pad(counts > 0, _REACH), (side, side))[cells].sum(axis=(1, 2))
-        lone = np.argsort(neighbours, kind="stable")[
-            : min(MOST_POINTS, (neighbours <= _FEW_NEIGHBOURS).sum())
-        ]
+        lone = np.argsort(neighbours, kind="stable")[: min(MOST_POINTS, (neighbours <= _FEW_NEIGHBOURS).sum())]
         density = Density(counts, first * size, (first + shape) * size, role)
         return [density, Points(self.at[lone], role, label, self.rows[lone])]
 

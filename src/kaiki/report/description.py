@@ -37,8 +37,7 @@ def description_summary(description: Description) -> Document:
 
 def group_name(description: Description, key: Sequence[Any]) -> Inline:
     labels = [
-        Message("describe.key", column=column, value=str(value))
-        for column, value in zip(description.request.by, key)
+        Message("describe.key", column=column, value=str(value)) for column, value in zip(description.request.by, key)
     ]
     return Message("describe.listed", items=labels)
 
@@ -82,26 +81,20 @@ def _by_groups(description: Description) -> Document:
         document.append(Paragraph(Message("describe.too_wide", most=_MOST_GROUPED_COLUMNS)))
     for x, y in combinations(range(len(names)), 2) if len(names) <= _MOST_GROUPED_COLUMNS else ():
         rows = [
-            [_pair_label(field), *(_pair_value(each.pairs, field, x, y) for each in shown)]
-            for field in Pairs._fields
+            [_pair_label(field), *(_pair_value(each.pairs, field, x, y) for each in shown)] for field in Pairs._fields
         ]
         document += [
             Heading(Message("describe.pair", x=names[x], y=names[y]), 2),
             Grid([corner, *labels], rows),
         ]
     if len(description.keys) > MOST_GROUPS:
-        document.append(
-            Paragraph(Message("describe.more_groups", shown=MOST_GROUPS, count=len(description.keys)))
-        )
+        document.append(Paragraph(Message("describe.more_groups", shown=MOST_GROUPS, count=len(description.keys))))
     return document
 
 
 def _statistics(corner: Inline, header: Sequence[Inline], columns: Sequence[Column]) -> Grid:
     fields = [field for field in Column._fields[1:] if field != "missing" or any(c.missing for c in columns)]
-    rows = [
-        [Message(f"describe.column_{field}"), *(getattr(column, field) for column in columns)]
-        for field in fields
-    ]
+    rows = [[Message(f"describe.column_{field}"), *(getattr(column, field) for column in columns)] for field in fields]
     return Grid([corner, *header], rows)
 
 

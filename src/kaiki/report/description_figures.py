@@ -51,9 +51,7 @@ def _figure(panels: list[Panel], wanted: int, caption: Message) -> Figure:
     return Figure(panels, caption)
 
 
-def _each(
-    description: Description, panel: Callable[[Description, int, int], Panel], caption: Message
-) -> Figure:
+def _each(description: Description, panel: Callable[[Description, int, int], Panel], caption: Message) -> Figure:
     """A panel for each column of each group."""
     places = [
         (group, column)
@@ -74,9 +72,7 @@ def _histogram(description: Description, group: int, column: int) -> Panel:
     widths = table.high - table.low
     even = np.allclose(widths, widths[0], rtol=1e-3, atol=0) or not widths.all()
     heights = table.count if even else table.count / widths
-    bars = Rectangles(
-        np.column_stack([table.low, 0 * heights]), np.column_stack([table.high, heights]), "data"
-    )
+    bars = Rectangles(np.column_stack([table.low, 0 * heights]), np.column_stack([table.high, heights]), "data")
     mean = description.summaries[group].columns[column].mean
     marker = guide((mean, 0), (mean, 1.04 * heights.max()), Message("pictures.mean", value=mean))
     upward = Axis(Message("describe.table_count" if even else "pictures.frequency_density"), whole=even)
@@ -88,17 +84,13 @@ def _variance(description: Description, group: int, column: int) -> Panel:
     summary = description.summaries[group]
     statistics = summary.columns[column]
     mean, sd = statistics.mean, statistics.population_sd
-    values = np.unique(
-        np.concatenate([x[counts > 0] for x, counts in summary.complete([column])], dtype=float)
-    )
+    values = np.unique(np.concatenate([x[counts > 0] for x, counts in summary.complete([column])], dtype=float))
     feet = np.column_stack([values, 0 * values])
     tops = np.column_stack([np.full_like(values, mean), abs(values - mean)])
     layers: list[Layer] = [
         Points(feet),
         Rectangles(feet, tops, "residual", Message("pictures.squared_deviation")),
-        Rectangles(
-            np.array([[mean, 0]]), np.array([[mean + sd, -sd]]), "fit", Message("pictures.mean_square")
-        ),
+        Rectangles(np.array([[mean, 0]]), np.array([[mean + sd, -sd]]), "fit", Message("pictures.mean_square")),
         guide((mean, -sd), (mean, tops[:, 1].max()), Message("pictures.mean", value=mean)),
     ]
     title = Message("pictures.variance_and_sd", variance=statistics.population_variance, sd=sd)
@@ -144,9 +136,7 @@ def _cloud(parts: Iterable[Part]) -> Cloud:
 def _scatter(description: Description, clouds: list[Cloud]) -> Figure:
     axes = [_axis(description, 0), _axis(description, 1)]
     if not description.request.by:
-        return Figure(
-            [Panel(axes, clouds[0].layers(), Math("r = #r", r=description.summaries[0].pairs.r[0, 1]))]
-        )
+        return Figure([Panel(axes, clouds[0].layers(), Math("r = #r", r=description.summaries[0].pairs.r[0, 1]))])
     labels: list[Inline] = [group_name(description, key) for key in description.keys[:MOST_GROUPS]]
     layers = [layer for at, cloud in enumerate(clouds) for layer in cloud.layers(at, labels[at])]
     return Figure([Panel(axes, layers)])
@@ -154,9 +144,7 @@ def _scatter(description: Description, clouds: list[Cloud]) -> Figure:
 
 def _correlations(description: Description) -> Figure:
     panels = [
-        Panel(
-            [Axis(""), Axis("")], [Matrix(description.names, summary.pairs.r)], group_name(description, key)
-        )
+        Panel([Axis(""), Axis("")], [Matrix(description.names, summary.pairs.r)], group_name(description, key))
         for key, summary in zip(description.keys[:_MOST_PANELS], description.summaries)
     ]
     return _figure(panels, len(description.keys), Message("pictures.correlations"))

@@ -37,12 +37,8 @@ def diagnostic_figure(fit: LinearFit) -> Figure:
     return Figure(
         [
             _panel("diagnostics.plot_residuals", fitted, residual, [*_labelled(residuals), zero]),
-            _panel(
-                "diagnostics.plot_normal", Message("diagnostics.quantile"), scaled, _normal(values, counts)
-            ),
-            _panel(
-                "diagnostics.plot_spread", fitted, Message("diagnostics.root_standardised"), _labelled(spread)
-            ),
+            _panel("diagnostics.plot_normal", Message("diagnostics.quantile"), scaled, _normal(values, counts)),
+            _panel("diagnostics.plot_spread", fitted, Message("diagnostics.root_standardised"), _labelled(spread)),
             _panel(
                 "diagnostics.plot_leverage",
                 Message("diagnostics.leverage"),
@@ -89,7 +85,5 @@ def _cook_contours(cloud: Cloud, rank: int) -> list[Layer]:
     residual = np.sqrt(0.5 * rank * (1 - h) / h)
     near = residual < 1.1 * max(cloud.high[1], -cloud.low[1])
     labels: dict[int, Inline] = {1: Message("diagnostics.cook_contour"), -1: ""}
-    lines = [
-        Line(np.column_stack([h, sign * residual])[near], "guide", name) for sign, name in labels.items()
-    ]
+    lines = [Line(np.column_stack([h, sign * residual])[near], "guide", name) for sign, name in labels.items()]
     return [*lines] if near.any() else []

@@ -60,9 +60,7 @@ def goodness_facts(fit: Regression, *more: tuple[Inline, Inline], r_squared: boo
     ]
     if fit.weighting.kind == "sigma":
         facts.append((Message("linear.chi_square", df=goodness.df_residual), goodness.rss))
-        facts.append(
-            (Message("linear.chi_square_p"), p_value(chi_square_p_value(goodness.rss, goodness.df_residual)))
-        )
+        facts.append((Message("linear.chi_square_p"), p_value(chi_square_p_value(goodness.rss, goodness.df_residual))))
     return Facts(facts)
 
 

@@ -12,8 +12,7 @@ from kaiki.report.document import Inline
 
 # An int is the position of a series among several, such as groups or rival models.
 Role: TypeAlias = (
-    Literal["data", "outlier", "fit", "guide", "confidence", "prediction", "residual", "positive", "negative"]
-    | int
+    Literal["data", "outlier", "fit", "guide", "confidence", "prediction", "residual", "positive", "negative"] | int
 )
 
 

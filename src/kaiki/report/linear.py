@@ -84,9 +84,7 @@ def linear_equation(fit: LinearFit, digits: int = PRINTED_DIGITS, most: int = 60
         value = Number(_exact_coefficient(fit, place), digits)
         return Math(r"#b \, #x", b=value, x=_symbol(fit, fit.layout[place])) if place else Math("#b", b=value)
 
-    return Math(
-        "#y = #right", y=_variable(fit.design.variables[-1]), right=series(abridged(len(places), term, most))
-    )
+    return Math("#y = #right", y=_variable(fit.design.variables[-1]), right=series(abridged(len(places), term, most)))
 
 
 def anova_entries(fit: LinearFit) -> dict[str, dict[str, float]]:

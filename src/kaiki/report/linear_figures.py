@@ -59,9 +59,7 @@ def fit_title(fit: LinearFit) -> Inline:
     if fit.levels or len(fit.names) > 6:
         return score
     equation = linear_equation(fit, 4)
-    return (
-        equation if np.isnan(r_squared) else Math(r"#equation \quad (#score)", equation=equation, score=score)
-    )
+    return equation if np.isnan(r_squared) else Math(r"#equation \quad (#score)", equation=equation, score=score)
 
 
 def _batch(fit: LinearFit, columns: Sequence[Floats], levels: Mapping[str, Any] = {}) -> Batch:
@@ -69,9 +67,7 @@ def _batch(fit: LinearFit, columns: Sequence[Floats], levels: Mapping[str, Any] 
     size = len(columns[0])
     labels = {name: Labels(np.zeros(size, np.int64), [level]) for name, level in levels.items()}
     batch = Batch(range(size), dict(zip(fit.predictors, map(Numbers, columns))), labels)
-    undefined = np.any(
-        [np.isinf(variable.values) for variable in fit.design.values(batch, response=False)], axis=0
-    )
+    undefined = np.any([np.isinf(variable.values) for variable in fit.design.values(batch, response=False)], axis=0)
     blanked = [Numbers(np.where(undefined, np.nan, column)) for column in columns]
     return batch._replace(numbers=dict(zip(fit.predictors, blanked)))
 
@@ -93,14 +89,10 @@ class _Rows:
                 self.observed.add([part.fitted, y], rows)
             for level, cloud in self.data.items():
                 own = _rows_of(part.batch, level) if by_level else slice(None)
-                cloud.add(
-                    [*(part.batch.numbers[name].values[own] for name in fit.predictors), y[own]], rows[own]
-                )
+                cloud.add([*(part.batch.numbers[name].values[own] for name in fit.predictors), y[own]], rows[own])
             if marked:
                 self.fitted = np.append(self.fitted, part.fitted[used])
-                self.weights = np.append(
-                    self.weights, () if part.rows.weights is None else part.rows.weights[used]
-                )
+                self.weights = np.append(self.weights, () if part.rows.weights is None else part.rows.weights[used])
 
 
 def _rows_of(batch: Batch, level: Any) -> Any:
@@ -158,9 +150,7 @@ class _Pictures:
             layers += [*cloud.layers(series, f"{category} = {level}"), Line(np.column_stack([x, y]), series)]
             if len(self.rows.data) <= _MOST_BANDED_LEVELS:
                 layers.append(Band(x, low, high, series))
-        return Figure(
-            [Panel(self.axes, layers, fit_title(self.fit))], Message("pictures.levels", name=category)
-        )
+        return Figure([Panel(self.axes, layers, fit_title(self.fit))], Message("pictures.levels", name=category))
 
     def surface(self) -> Figure:
         across, deep = np.meshgrid(*(along(self.cloud.low[k], self.cloud.high[k], _MESH) for k in (0, 1)))

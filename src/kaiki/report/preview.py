@@ -19,9 +19,7 @@ _LONGEST_CELL = 20
 def preview_document(survey: Survey) -> Document:
     document: Document = [Heading(Message("preview.title", file=survey.file)), Facts(_facts(survey))]
     titles = ("preview.column", "preview.kind", "preview.missing", "preview.first_values")
-    document.append(
-        Grid(["#", *map(Message, titles)], [_column(*item) for item in enumerate(survey.columns, 1)])
-    )
+    document.append(Grid(["#", *map(Message, titles)], [_column(*item) for item in enumerate(survey.columns, 1)]))
     if survey.lines:
         document += [Heading(Message("preview.lines"), 2), _lines(survey)]
     return document + [Notice(notice) for notice in survey.notices]
@@ -39,9 +37,7 @@ def _facts(survey: Survey) -> list[tuple[Inline, Inline]]:
     }
     if survey.lines:
         header = [line.line for line in survey.lines if line.role == "header"]
-        facts["preview.header"] = (
-            Message("preview.on_lines", lines=header) if header else Message("preview.none")
-        )
+        facts["preview.header"] = Message("preview.on_lines", lines=header) if header else Message("preview.none")
     return [(Message(key), value) for key, value in facts.items() if value is not None]
 
 
@@ -60,9 +56,7 @@ def _lines(survey: Survey) -> Grid:
         if line.line > previous + 1:
             rows.append(None)
         cells = [*map(_shortened, line.cells), *[""] * width][:width]
-        rows.append(
-            [str(line.line), Message(f"tables.role_{line.role}" if line.role else "preview.data"), *cells]
-        )
+        rows.append([str(line.line), Message(f"tables.role_{line.role}" if line.role else "preview.data"), *cells])
         previous = line.line
     return Grid([Message("preview.line"), Message("preview.read_as"), *[""] * width], rows)
 

@@ -41,14 +41,10 @@ def curve_layers(
 
 def residual_segments(points: Floats, fitted: Floats) -> Segments:
     """From each point to the fit, straight up or down. The points may be in 2-D or 3-D."""
-    return Segments(
-        points, np.column_stack([points[:, :-1], fitted]), "residual", Message("pictures.residual")
-    )
+    return Segments(points, np.column_stack([points[:, :-1], fitted]), "residual", Message("pictures.residual"))
 
 
-def squares_panel(
-    axes: Sequence[Axis], points: Floats, fitted: Floats, curve: Sequence[Layer], title: Inline
-) -> Panel:
+def squares_panel(axes: Sequence[Axis], points: Floats, fitted: Floats, curve: Sequence[Layer], title: Inline) -> Panel:
     """A square on each residual, in a panel scaled so that they look square whatever the units."""
     width, height = np.ptp(points[:, 0]), np.ptp([*points[:, 1], *fitted])
     stretch = float(_HEIGHT_TO_WIDTH * width / height) if width and height else 1.0

@@ -94,9 +94,7 @@ def estimates_grid(fitted: Fitted) -> Grid:
     for label, value, error in components(fitted):
         digits = _digits(abs(value) / (1e4 * error)) if 0 < error < math.inf else digits_for(fitted)
         low, high = value - critical * error, value + critical * error
-        rows.append(
-            [label, Number(value, digits), Number(error, 4), Number(low, digits), Number(high, digits)]
-        )
+        rows.append([label, Number(value, digits), Number(error, 4), Number(low, digits), Number(high, digits)])
     return Grid(["", Message("shapes.estimate"), Message("linear.std_error"), *ends], rows)
 
 
@@ -122,11 +120,7 @@ def equations(fitted: Fitted) -> list[Math]:
         return [write.ellipse(found["center"], found["semi_axes"], found["angle"])]
     if shape.name == "cylinder":
         slots = write.axis(found["point"], found["direction"])
-        return [
-            Math(
-                r"\left\|(#at - #point) \times #way\right\| = #r", r=Number(found["radius"], digits), **slots
-            )
-        ]
+        return [Math(r"\left\|(#at - #point) \times #way\right\| = #r", r=Number(found["radius"], digits), **slots)]
     if "radius" in found:
         lines.append(write.sphere(found["center"], found["radius"]))
     if "normal" not in found and shape.flat:
@@ -142,9 +136,7 @@ class _Writer:
 
     def textbook(self, flat: bool, coefficients: Sequence[float]) -> Math:
         if flat:
-            return Math(
-                "#last = #rest", last=self.names[-1], rest=self._sum(coefficients, [*self.names[:-1], None])
-            )
+            return Math("#last = #rest", last=self.names[-1], rest=self._sum(coefficients, [*self.names[:-1], None]))
         squares = [Math("#name^2", name=name) for name in self.names]
         terms = self._sum([1] * len(squares) + list(coefficients), [*squares, *self.names, None])
         return Math("#terms = 0", terms=terms)
@@ -152,9 +144,7 @@ class _Writer:
     def plane(self, normal: Sequence[float], point: Sequence[float]) -> Math:
         products = np.multiply(normal, point)
         offset = products.sum() if abs(products.sum()) > 1e-15 * abs(products).sum() else 0.0
-        return Math(
-            "#terms = #offset", terms=self._sum(normal, self.names), offset=Number(offset, self.digits)
-        )
+        return Math("#terms = #offset", terms=self._sum(normal, self.names), offset=Number(offset, self.digits))
 
     def sphere(self, center: Sequence[float], radius: float) -> Math:
         squares = series([Math("#arm^2", arm=arm) for arm in self._arms(center)])
@@ -214,7 +204,5 @@ def _outliers(fitted: Fitted) -> Document:
         return [Paragraph(Message("shapes.no_outliers"))]
     limit: Inline = Number(fitted.outliers.cutoffs[0], 3)
     if request.threshold is None and fitted.source.weighting.kind in ("weights", "sigma"):
-        limit = Message(
-            "shapes.limit_in_sigmas" if request.known_sigma else "shapes.limit_by_weight", limit=limit
-        )
+        limit = Message("shapes.limit_in_sigmas" if request.known_sigma else "shapes.limit_by_weight", limit=limit)
     return [Paragraph(Message("shapes.outliers", count=len(rows), limit=limit, rows=(rows + 1).tolist()))]

@@ -90,9 +90,7 @@ def _drawn(outline: Floats, view: View, role: Role = "fit") -> Layer:
 
 def _flat_panel(fitted: Fitted, placed: Placed, heading: Inline) -> Panel:
     """In the shape's own frame, where the axis of distances has a scale of its own."""
-    first, second, distance = (
-        Axis(Message(key)) for key in ("shapes.along", "shapes.across", "shapes.distance")
-    )
+    first, second, distance = (Axis(Message(key)) for key in ("shapes.along", "shapes.across", "shapes.distance"))
     if placed.shape.dimension == 2:
         return _unrolled(fitted, placed, [first, distance], 0, heading)
     if placed.shape.name == "line":
@@ -118,13 +116,9 @@ def _flat_panel(fitted: Fitted, placed: Placed, heading: Inline) -> Panel:
 def _unrolled(fitted: Fitted, placed: Placed, axes: Sequence[Axis], way: int, heading: Inline) -> Panel:
     """Distances against the position along one of the frame's axes."""
     sign = placed.direction_of(way)
-    seen = _collect(
-        fitted, placed, lambda at: np.array([at[way] * sign, placed.nearest(at)[1]]) * placed.scale
-    )[0]
+    seen = _collect(fitted, placed, lambda at: np.array([at[way] * sign, placed.nearest(at)[1]]) * placed.scale)[0]
     left, right = seen.at[:, 0].min(), seen.at[:, 0].max()
-    limits = [
-        guide((left, y), (right, y)) for y in placed.scale * np.r_[fitted.form.lowest, fitted.form.highest]
-    ]
+    limits = [guide((left, y), (right, y)) for y in placed.scale * np.r_[fitted.form.lowest, fitted.form.highest]]
     zero = Line(np.array([[left, 0], [right, 0]]), "fit")
     return Panel(axes, [*seen.layers(), zero, *limits, *_stems(seen.at, seen.at * [1, 0])], heading)
 

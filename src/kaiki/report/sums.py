@@ -41,9 +41,7 @@ _SDS_DRAWN = 2
 def sums_summary(fit: SumsFit) -> Document:
     if fit.pair.syy is not None:
         return linear_summary(fit)
-    facts = Facts(
-        [(SLOPE, fit.coefficients[1]), (INTERCEPT, fit.coefficients[0]), (Message("linear.n"), fit.n)]
-    )
+    facts = Facts([(SLOPE, fit.coefficients[1]), (INTERCEPT, fit.coefficients[0]), (Message("linear.n"), fit.n)])
     return [Heading(linear_title(fit)), Equation([linear_equation(fit)]), facts]
 
 

@@ -45,8 +45,7 @@ def rivals_panel(first: Trendline, curves: Mapping[int, tuple[Inline, Regression
     """The data of `first`, under each labelled curve in the colour of its key."""
     x = _span(first, reach)
     layers: list[Layer] = [
-        Line(np.column_stack([x, _values(curve, x)]), series, label)
-        for series, (label, curve) in curves.items()
+        Line(np.column_stack([x, _values(curve, x)]), series, label) for series, (label, curve) in curves.items()
     ]
     return Panel(_axes(first), [*_clouds(first).data.layers(), *layers])
 

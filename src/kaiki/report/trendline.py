@@ -21,9 +21,7 @@ def trend_summary(trend: Trendline) -> Document:
     form = trend.form
     title = Message("trend.title", kind=kind_name(form.kind, form.degree), x=form.x, y=form.y)
     labels = (
-        None
-        if form.log_y
-        else [*[Message("linear.intercept")] * trend.line.first, *coefficient_labels(trend.line)]
+        None if form.log_y else [*[Message("linear.intercept")] * trend.line.first, *coefficient_labels(trend.line)]
     )
     return [
         Heading(title),

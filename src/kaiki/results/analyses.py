@@ -39,9 +39,7 @@ def sections(fit: "Fit") -> Iterator[Section]:
         yield Section(fit.criteria._asdict(), analyses.criteria_section(fit.criteria))
     if asked.calibration or _is_calibration(fit):
         found = fit.calibration()
-        yield Section(
-            {"calibration": found}, analyses.calibration_section(record, found), (*found.notices(),)
-        )
+        yield Section({"calibration": found}, analyses.calibration_section(record, found), (*found.notices(),))
 
 
 def _is_calibration(fit: "Fit") -> bool:

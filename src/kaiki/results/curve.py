@@ -100,9 +100,7 @@ class Catalogue(Result):
     def to_dict(self) -> dict[str, Any]:
         entries = BUILT_INS.items()
         return {
-            "curves": [
-                {"name": name, "equation": each.equation, "derived": each.derived} for name, each in entries
-            ]
+            "curves": [{"name": name, "equation": each.equation, "derived": each.derived} for name, each in entries]
         }
 
     def summary_document(self) -> Document:

@@ -35,9 +35,7 @@ class Statistics(Result):
 
     def __getattr__(self, name: str) -> Any:
         if name in Column._fields[1:]:
-            values = np.array(
-                [[getattr(column, name) for column in each.columns] for each in self.record.summaries]
-            )
+            values = np.array([[getattr(column, name) for column in each.columns] for each in self.record.summaries])
             return self._by_group(values[:, 0] if len(self.names) == 1 else values)
         if name in Pairs._fields:
             values = np.array([getattr(each.pairs, name) for each in self.record.summaries])
@@ -81,9 +79,7 @@ class Statistics(Result):
     def table(self) -> dict[str, list[Any]]:
         """A row for each column of each group, as a dict of lists that pandas and Polars accept."""
         rows = [
-            (*key, *column)
-            for key, each in zip(self.record.keys, self.record.summaries)
-            for column in each.columns
+            (*key, *column) for key, each in zip(self.record.keys, self.record.summaries) for column in each.columns
         ]
         return self._named(Column._fields, [list(values) for values in zip(*rows)])
 
@@ -133,9 +129,7 @@ class Statistics(Result):
         ]
         for column in range(len(names)) if record.request.frequency else ():
             for entry, table in zip(entries, record.frequencies(column)):
-                entry["columns"][column]["classes"] = [
-                    dict(zip(Frequencies._fields, row)) for row in zip(*table)
-                ]
+                entry["columns"][column]["classes"] = [dict(zip(Frequencies._fields, row)) for row in zip(*table)]
         for part, scores in record.standard_scores() if record.request.scores else ():
             for row, group, *values in zip(part.positions() + 1, part.group_numbers(), *scores):
                 entries[group].setdefault("rows", []).append(row)

@@ -164,9 +164,7 @@ class SummedFits(FitTable):
         record, model, values = self.record, self.record.model, self.coefficients[group]
         _, errors, rss, regression, n, status = (column[group] for column in record.fits)
         skipped, rank = int(record.skipped[group]), int(np.count_nonzero(~np.isnan(values)))
-        good = goodness(
-            int(n), skipped, rank, float(rss), float(regression), model.design.intercept, record.unit
-        )
+        good = goodness(int(n), skipped, rank, float(rss), float(regression), model.design.intercept, record.unit)
         if not rank:
             good = Goodness(int(n), skipped, *[np.nan] * 7)  # type: ignore[arg-type]
         df = np.inf if model.weighting.kind == "sigma" else good.df_residual
@@ -212,9 +210,7 @@ class RollingFits(SummedFits):
         return Message("groups.title_rolling", y=self.response, window=self.window)
 
     def key_columns(self) -> dict[str, Any]:
-        groups = {
-            name: np.array([*each.levels, None], object)[each.codes] for name, each in self._labels_by.items()
-        }
+        groups = {name: np.array([*each.levels, None], object)[each.codes] for name, each in self._labels_by.items()}
         return {"row_" if "row" in groups else "row": self.keys, **groups}
 
     def label(self, group: int) -> Any:
@@ -222,9 +218,7 @@ class RollingFits(SummedFits):
 
     def entry(self, group: int) -> dict[str, Any]:
         keys = {
-            name: each.levels[each.codes[group]]
-            for name, each in self._labels_by.items()
-            if each.codes[group] >= 0
+            name: each.levels[each.codes[group]] for name, each in self._labels_by.items() if each.codes[group] >= 0
         }
         return ({"group": keys} if self.by else {}) | super().entry(group)
 

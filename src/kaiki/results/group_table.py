@@ -56,11 +56,7 @@ class GroupTable(Result):
     def entry(self, group: int) -> dict[str, Any]:
         """The JSON of one group, apart from its key and status."""
         result = self.result(group)
-        return (
-            self.blank_entry(group) | {"notices": [result]}
-            if isinstance(result, Message)
-            else result.to_dict()
-        )
+        return self.blank_entry(group) | {"notices": [result]} if isinstance(result, Message) else result.to_dict()
 
     def blank_entry(self, group: int) -> dict[str, Any]:
         """A group without a fit has a fit's keys, with nulls."""

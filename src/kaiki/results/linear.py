@@ -148,9 +148,7 @@ class Fit(RegressionResult[LinearFit]):
         from kaiki.models.diagnostics import Influence, influence
 
         fit = self._least_squares()
-        return dict(
-            zip(Influence._fields, np.hstack([influence(fit, part) for part in fit.replay(leverage=True)]))
-        )
+        return dict(zip(Influence._fields, np.hstack([influence(fit, part) for part in fit.replay(leverage=True)])))
 
     @property
     def asked(self) -> bool:

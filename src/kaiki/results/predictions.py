@@ -37,9 +37,7 @@ class Predictions:
         read = [table.find(name) for name in (*model.predictors, *model.levels)]
         for batch in model.points(table, carried=_identifiers(table, read)):
             prediction, outside = model.predict(batch, **self.options), model.outside(batch)
-            self._count(
-                np.isnan(prediction.fit), outside, np.isnan(prediction.pi_low) & ~np.isnan(prediction.ci_low)
-            )
+            self._count(np.isnan(prediction.fit), outside, np.isnan(prediction.pi_low) & ~np.isnan(prediction.ci_low))
             yield batch, prediction._asdict() | {"extrapolated": outside}
 
     def given(self, batch: Batch, row: int) -> dict[str, Any]:
@@ -47,9 +45,7 @@ class Predictions:
         return {"at": at_entry(self.model.point(batch, row))}
 
     def notices(self) -> list[Message]:
-        notices = [
-            Message(key, count=count) for key, count in self.counts.items() if count and key != "unweighed"
-        ]
+        notices = [Message(key, count=count) for key, count in self.counts.items() if count and key != "unweighed"]
         return [
             *self.table.notices(),
             *notices,
@@ -66,9 +62,7 @@ class Inversions(Predictions):
 
     name = "inversions"
 
-    def __init__(
-        self, model: Regression, table: Table, column: str, replicates: int | None, **options: Any
-    ) -> None:
+    def __init__(self, model: Regression, table: Table, column: str, replicates: int | None, **options: Any) -> None:
         super().__init__(model, table, **options)
         self.column, self.replicates = table.find(column), replicates
 
@@ -88,8 +82,7 @@ class Inversions(Predictions):
                 columns = {"x": x, "low": low, "high": high, "extrapolated": outside, "solutions": solutions}
                 places = {"date": x, "date_low": low, "date_high": high} if self.model.axes else {}
                 dates = {
-                    name: np.array([*map(self.model.estimated_date, each)], object)
-                    for name, each in places.items()
+                    name: np.array([*map(self.model.estimated_date, each)], object) for name, each in places.items()
                 }
                 yield batch, columns | dates
 
@@ -100,9 +93,7 @@ class Inversions(Predictions):
 def residual_rows(fit: LinearFit, table: Table) -> Iterator[dict[str, Any]]:
     """Rows that were skipped keep their place, with blanks."""
     for part in fit.replay(labels=_identifiers(table, fit.model.numbers), leverage=fit.is_least_squares):
-        yield row_table(
-            table, part.batch, {"fitted": part.fitted, "residual": part.residuals} | _measures(fit, part)
-        )
+        yield row_table(table, part.batch, {"fitted": part.fitted, "residual": part.residuals} | _measures(fit, part))
 
 
 def _measures(fit: LinearFit, part: Residuals) -> dict[str, Any]:
@@ -112,11 +103,7 @@ def _measures(fit: LinearFit, part: Residuals) -> dict[str, Any]:
         return influence(fit.ordinary, part)._asdict()
     from kaiki.models.resistant import PSI, robust_weights
 
-    return (
-        {"robust_weight": robust_weights(fit, part)}
-        if fit.adjustment and fit.adjustment.method in PSI
-        else {}
-    )
+    return {"robust_weight": robust_weights(fit, part)} if fit.adjustment and fit.adjustment.method in PSI else {}
 
 
 def row_table(table: Table, batch: Batch, results: Mapping[str, Any]) -> dict[str, Any]:
@@ -125,9 +112,7 @@ def row_table(table: Table, batch: Batch, results: Mapping[str, Any]) -> dict[st
     for name, column in batch.numbers.items():
         axis = table.time_axis(name) if name in table.names else None
         inputs[name] = _dates(axis, column.floats()) if axis else column.values
-    order = sorted(
-        inputs, key=lambda name: table.names.index(name) if name in table.names else len(table.names)
-    )
+    order = sorted(inputs, key=lambda name: table.names.index(name) if name in table.names else len(table.names))
     renamed = distinct(["row", *results, *order])[1 + len(results) :]
     return {"row": batch.positions() + 1, **dict(zip(renamed, map(inputs.get, order))), **results}
 
@@ -139,8 +124,4 @@ def _dates(axis: Any, places: Floats) -> Labels:
 
 def _identifiers(table: Table, used: Sequence[str]) -> list[str]:
     """The other columns that say which row is which: the first, and those of text."""
-    return [
-        name
-        for name in table.names
-        if name not in used and (name == table.names[0] or table.kind(name) == "text")
-    ]
+    return [name for name in table.names if name not in used and (name == table.names[0] or table.kind(name) == "text")]

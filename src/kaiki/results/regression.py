@@ -180,9 +180,7 @@ class RegressionResult(Result, Generic[R]):
 
     def to_dict(self) -> dict[str, Any]:
         record = self.record
-        predictions = [
-            {"at": at_entry(at), **prediction._asdict()} for at, prediction in self._predictions[0]
-        ]
+        predictions = [{"at": at_entry(at), **prediction._asdict()} for at, prediction in self._predictions[0]]
         entries = {**record.goodness._asdict(), **self.own_entries()}
         if record.weighting.kind == "sigma":
             entries |= {
@@ -257,6 +255,5 @@ def at_entry(point: dict[str, Any]) -> Any:
 
 def _written(point: dict[str, Any]) -> str:
     return ", ".join(
-        f"{name} = {value:.15g}" if isinstance(value, float) else f"{name} = {value}"
-        for name, value in point.items()
+        f"{name} = {value:.15g}" if isinstance(value, float) else f"{name} = {value}" for name, value in point.items()
     )

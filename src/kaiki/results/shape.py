@@ -97,9 +97,7 @@ class ShapeFit(Result):
         entries |= {"equation": self.equation, "std_errors": self.std_errors, "level": record.request.level}
         for side, key in enumerate(("ci_low", "ci_high")):
             entries[key] = {name: limits[side] for name, limits in intervals.items()}
-        return strict(
-            entries | {"threshold": self.threshold, "outliers": self.outliers, "notices": self.notices}
-        )
+        return strict(entries | {"threshold": self.threshold, "outliers": self.outliers, "notices": self.notices})
 
     def summary_document(self) -> Document:
         return shape_summary(self.record)

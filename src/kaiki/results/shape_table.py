@@ -45,9 +45,7 @@ class ShapeTable(GroupTable):
     @cached_property
     def notices(self) -> list[Message]:  # type: ignore[override]
         doubts = [
-            Message(
-                "groups.trouble", keys=list(map(self.label, np.flatnonzero(groups).tolist())), reason=doubt
-            )
+            Message("groups.trouble", keys=list(map(self.label, np.flatnonzero(groups).tolist())), reason=doubt)
             for doubt, groups in self.record.doubts().items()
         ]
         return [*self.record.reading_notices(), *doubts]
@@ -96,9 +94,7 @@ class ShapeTable(GroupTable):
     def _components(self) -> Iterator[tuple[str, Inline, Floats, Floats]]:
         """The column name, label, values and standard errors of each number that describes a shape."""
         for name, (values, errors) in self.record.fits.readings.items():
-            names = (
-                [f"{name}_{suffix}" for suffix in _SUFFIXES.get(name, "xyz")] if values.ndim > 1 else [name]
-            )
+            names = [f"{name}_{suffix}" for suffix in _SUFFIXES.get(name, "xyz")] if values.ndim > 1 else [name]
             yield from zip(names, labels(self.record, name), np.atleast_2d(values.T), np.atleast_2d(errors.T))
 
 

@@ -113,11 +113,7 @@ class TrendComparison(GroupTable):
         ]
 
     def _for_each(self, document_of: Callable[[Result], Document]) -> Document:
-        return [
-            block
-            for rival in self.rivals
-            for block in [Heading(rival.name), *document_of(rival.trendline)[1:]]
-        ]
+        return [block for rival in self.rivals for block in [Heading(rival.name), *document_of(rival.trendline)[1:]]]
 
     def figures(self) -> Mapping[str, Callable[[], "Figure"]]:
         from kaiki.report.figure import Figure
@@ -166,9 +162,7 @@ class TrendComparison(GroupTable):
         document: Document = []
         for rival in self.rivals:
             blocks = [block for block in rival.trendline.answers_document() if not isinstance(block, Heading)]
-            heading = Message(
-                "trend.answers", kind=rival.name, equation=trend_equation(rival.trendline.record)
-            )
+            heading = Message("trend.answers", kind=rival.name, equation=trend_equation(rival.trendline.record))
             document += [Heading(heading, 2), *blocks] if blocks else []
         return document
 
@@ -185,9 +179,7 @@ class TrendComparison(GroupTable):
             for notice in rival.trendline.notices:
                 kinds.setdefault(notice, []).append(rival.name)
         notices = [
-            notice
-            if len(names) == len(self.rivals)
-            else Message("trend.about_kinds", kinds=names, notice=notice)
+            notice if len(names) == len(self.rivals) else Message("trend.about_kinds", kinds=names, notice=notice)
             for notice, names in kinds.items()
         ]
         if unranked := [rival.name for rival in self.rivals if math.isnan(rival.in_y.aicc)]:
@@ -216,10 +208,7 @@ class GroupComparisons(GroupTable):
 
     def columns(self) -> dict[str, Any]:
         """The best kind of each group."""
-        rows = [
-            {} if isinstance(each, Message) else {"best": each.keys, **each.columns()}
-            for each in self.results
-        ]
+        rows = [{} if isinstance(each, Message) else {"best": each.keys, **each.columns()} for each in self.results]
         names = dict.fromkeys(name for row in rows for name in row)
         return {name: [row[name][0] if row else None for row in rows] for name in names}
 
@@ -241,16 +230,12 @@ class GroupComparisons(GroupTable):
         from kaiki.report.figure import Figure
         from kaiki.report.group_figures import MOST_PANELS
 
-        drawn = [
-            (self.label(g), each) for g, each in enumerate(self.results) if not isinstance(each, Message)
-        ]
+        drawn = [(self.label(g), each) for g, each in enumerate(self.results) if not isinstance(each, Message)]
         caption = Message("trend.rivals_caption")
         if len(drawn) > MOST_PANELS:
             caption = Message("pictures.first_panels", caption=caption, shown=MOST_PANELS, count=len(drawn))
 
         def draw() -> Figure:
-            return Figure(
-                [each.panel()._replace(title=label) for label, each in drawn[:MOST_PANELS]], caption
-            )
+            return Figure([each.panel()._replace(title=label) for label, each in drawn[:MOST_PANELS]], caption)
 
         return {"groups": draw} if drawn else {}

@@ -115,8 +115,6 @@ class Audit:
 
     def _figures(self, row: Row) -> dict[int, Decimal]:
         """The row's numbers as they were written, by their place among the columns of numbers."""
-        numbers = [
-            self._table.style(name).number(row[self._positions[name]]) for name in self._number_names()
-        ]
+        numbers = [self._table.style(name).number(row[self._positions[name]]) for name in self._number_names()]
         figures = {at: Decimal(cell_text(number)) for at, number in enumerate(numbers) if number is not None}
         return {at: figure for at, figure in figures.items() if math.isfinite(figure)}

@@ -141,9 +141,7 @@ class ColumnTable(Table):
             numbers = native
         else:
             codes, cells = _coded(raw)
-            numbers, odd = read_numbers(
-                [*cells, None] if codes.min(initial=0) < 0 else cells, self.style(name)
-            )
+            numbers, odd = read_numbers([*cells, None] if codes.min(initial=0) < 0 else cells, self.style(name))
             numbers, odd = numbers.take(codes), np.flatnonzero(np.isin(codes, odd)) if odd else odd
         if self.options.missing:
             own = [value for value in self.style(name).missing if isinstance(value, float)]

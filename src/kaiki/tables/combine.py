@@ -52,9 +52,7 @@ class Joined(View):
                 yield Batch(batch.rows, batch.numbers | part.numbers, batch.labels | part.labels)
         if rows != len(vectors.rows):
             first, second = self.table.names[0], self.extra.names[0]
-            raise DataError(
-                "tables.unequal_lengths", first=first, rows=rows, second=second, other=len(vectors.rows)
-            )
+            raise DataError("tables.unequal_lengths", first=first, rows=rows, second=second, other=len(vectors.rows))
 
     def home(self, name: str) -> Table:
         return self.extra if name in self.extra.names else self.table
@@ -83,9 +81,7 @@ def joined_numbers(parts: Sequence[Numbers]) -> Numbers:
 
 def _joined_labels(parts: Sequence[Labels]) -> Labels:
     numbers: dict[Any, int] = {}
-    codes = [
-        recode(part, [numbers.setdefault(level, len(numbers)) for level in part.levels]) for part in parts
-    ]
+    codes = [recode(part, [numbers.setdefault(level, len(numbers)) for level in part.levels]) for part in parts]
     return Labels(np.concatenate([np.zeros(0, np.int64), *codes]), list(numbers))
 
 

@@ -151,9 +151,7 @@ def _reading(text: str, order: str) -> "Moment | None":
 
 
 def _spelled(text: str, order: str) -> "Moment | None":
-    if not re.search(
-        r"\d[-/.:]\d|[\d元] ?[年時]|\d{4}|\d[-./ ]*[A-Z]{3}|-\d\d$|\d[-. ]+\d", text, re.IGNORECASE
-    ):
+    if not re.search(r"\d[-/.:]\d|[\d元] ?[年時]|\d{4}|\d[-./ ]*[A-Z]{3}|-\d\d$|\d[-. ]+\d", text, re.IGNORECASE):
         return None
     text = re.sub(_WEEKDAY, " ", text).strip()
     text = re.sub(_PACKED_CLOCK, lambda at: f"{at[1]} {at[2]}:{at[3]}:{at[4] or 0}", text)

@@ -17,9 +17,7 @@ class FrameColumns(Mapping[str, Any]):
     def __init__(self, frame: Any) -> None:
         self._frame = frame.to_native() if hasattr(frame, "to_native") else frame
         self._keys = list(self._frame.columns if _library(self._frame) != "pyarrow" else frame.schema.names)
-        names = [
-            " ".join(map(str, key)).strip() if isinstance(key, tuple) else str(key) for key in self._keys
-        ]
+        names = [" ".join(map(str, key)).strip() if isinstance(key, tuple) else str(key) for key in self._keys]
         self._positions = {name: position for position, name in enumerate(distinct(names))}
         self._vectors: dict[str, Any] = {}
 

@@ -14,9 +14,7 @@ from kaiki.tables.sheet import MOST_COLUMNS, Row, Sheet, extent, filled, is_rule
 Role: TypeAlias = Literal["title", "header", "blank", "comment", "repeat", "total", "note", "misshapen"]
 """Why a row is not data."""
 
-_NOTE = re.compile(
-    r"\s*[(（]?(?:※|注[\d\s)）:：]|(?:出典|出所|資料|備考|sources?|notes?|quelle)\s*[)）:：])", re.I
-)
+_NOTE = re.compile(r"\s*[(（]?(?:※|注[\d\s)）:：]|(?:出典|出所|資料|備考|sources?|notes?|quelle)\s*[)）:：])", re.I)
 _MOST_ROWS_ABOVE = 2000
 _LONGEST_LABEL = 20
 
@@ -120,12 +118,8 @@ class Layout:
         is_first = not any(self._is_names(lines, above) for above in range(max(index - 1, 0), index))
         if len(below) > 1 and self._is_names(lines, index + 1) and len(set(filled(below[0]))) > 1:
             is_repeat = below[0] in self._rows[: lines[index]]
-            return not is_repeat and (
-                is_first or (are_years(profile.value_cells(row)) and not filled(row[:1]))
-            )
-        return (
-            is_first and bool(below) and (self._has_blank_corner(row, below) or self._are_years(row, below))
-        )
+            return not is_repeat and (is_first or (are_years(profile.value_cells(row)) and not filled(row[:1])))
+        return is_first and bool(below) and (self._has_blank_corner(row, below) or self._are_years(row, below))
 
     def _has_blank_corner(self, row: Row, below: Sequence[Row]) -> bool:
         """Numbers as names, beside a column of row names that has none. pandas counts them from 0."""
@@ -194,9 +188,7 @@ class Layout:
         full = [row for row in rows[:200] if len(row) == self.profile.cell_count]
         line, names = max(self.header.items(), key=lambda item: len(item[1]))
         if full and (len(names) < (columns := max(map(extent, full))) or extent(names) > max(map(len, rows))):
-            raise DataError(
-                "tables.shifted_header", file=file, line=line + 1, names=extent(names), columns=columns
-            )
+            raise DataError("tables.shifted_header", file=file, line=line + 1, names=extent(names), columns=columns)
 
 
 def _is_marked(row: Row) -> bool:

@@ -65,9 +65,7 @@ class LazyTable(ColumnTable):
         try:
             yield
         except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
-            raise DataError(
-                "tables.cannot_read", file=self._name, reason=str(error).partition("\n")[0]
-            ) from None
+            raise DataError("tables.cannot_read", file=self._name, reason=str(error).partition("\n")[0]) from None
 
 
 class ParquetTable(LazyTable):

@@ -71,9 +71,7 @@ def write_rows(path: Path, batches: Iterable[Columns], inputs: Iterable[Path] = 
 def write_csv(file: IO[bytes], batches: Iterator[Columns], mark: bool = True) -> None:
     """Excel needs a byte-order mark to read UTF-8. Other programs are better off without one."""
     first = next(batches, {})
-    has_text = any(
-        isinstance(cells, Labels) or np.asarray(cells[:1]).dtype.kind in "OUT" for cells in first.values()
-    )
+    has_text = any(isinstance(cells, Labels) or np.asarray(cells[:1]).dtype.kind in "OUT" for cells in first.values())
     if mark and (has_text or not "".join(first).isascii()):
         file.write("\ufeff".encode())
     _write_lines(file, [[_inert(name) for name in first]])

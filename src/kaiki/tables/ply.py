@@ -22,9 +22,7 @@ def read_ply(content: bytes, name: str) -> dict[str, Any]:
         with warnings.catch_warnings(action="ignore"):
             loaded = load_ply(io.BytesIO(content), fix_texture=False, skip_materials=True)
         vertices = loaded["metadata"]["_ply_raw"]["vertex"]
-        columns = {
-            key: vertices["data"][key].reshape(vertices["length"], -1) for key in vertices["properties"]
-        }
+        columns = {key: vertices["data"][key].reshape(vertices["length"], -1) for key in vertices["properties"]}
     except Exception:  # a damaged file raises whatever trimesh happens to trip on
         raise DataError("ply.damaged", file=name) from None
     return {

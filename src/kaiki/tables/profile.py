@@ -37,9 +37,7 @@ class Profile:
 
     def values(self, row: Row) -> int:
         """How many cells are values of their column's kind."""
-        return sum(
-            cell_kind(row[column]) == self.kinds[column] for column in self.valued if column < len(row)
-        )
+        return sum(cell_kind(row[column]) == self.kinds[column] for column in self.valued if column < len(row))
 
     def strays(self, row: Row) -> int:
         """How many cells hold something else where a value belongs."""

@@ -49,9 +49,7 @@ def _unwrapped(rows: list[Row]) -> list[Row]:
     is_wrapped = count > 1 and names == names[:count] * len(bands) and all(map(is_word, names))
     if not is_wrapped or any(len(set(map(len, band))) > 1 for band in bands):
         return rows
-    return [
-        [name, *(cell for band in bands for cell in band[at][1:])] for at, name in enumerate(names[:count])
-    ]
+    return [[name, *(cell for band in bands for cell in band[at][1:])] for at, name in enumerate(names[:count])]
 
 
 def _runs_sideways(rows: Sequence[Row]) -> bool:

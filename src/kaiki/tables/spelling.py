@@ -81,9 +81,7 @@ def read_number(text: str, mark: str) -> str | None:
 
 def _year(text: str) -> str | None:
     """2024年 and 令和6年度 count years, as 2024 does."""
-    match = "年" in text and re.fullmatch(
-        rf"(?:({'|'.join(ERAS)}) ?([0-9][0-9]?|元)|([0-9]{{4}})) ?年度?", text
-    )
+    match = "年" in text and re.fullmatch(rf"(?:({'|'.join(ERAS)}) ?([0-9][0-9]?|元)|([0-9]{{4}})) ?年度?", text)
     return (match[3] or str(ERAS[match[1]] + int(match[2].replace("元", "1")))) if match else None
 
 
@@ -102,9 +100,7 @@ def decimal_mark(texts: Iterable[str]) -> str | None:
     return "." if votes > 0 else "," if votes else None
 
 
-def likely_mark(
-    texts: Sequence[str], shown: str | None, separator: str | None, is_japanese: bool
-) -> str | None:
+def likely_mark(texts: Sequence[str], shown: str | None, separator: str | None, is_japanese: bool) -> str | None:
     """A column's decimal mark, given the one that its table shows. None leaves cells like 1,200 in doubt."""
     if shown == "." or (is_japanese and not shown and separator != ";"):
         return "."

@@ -92,9 +92,7 @@ def _survey_columns(
                 return None, list(columns.values())
             names.remove(column)
         else:
-            columns |= {
-                name: columns[name]._replace(missing=missing[name], values=values[name]) for name in values
-            }
+            columns |= {name: columns[name]._replace(missing=missing[name], values=values[name]) for name in values}
             return rows, list(columns.values())
 
 

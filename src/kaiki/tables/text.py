@@ -148,9 +148,7 @@ def _split(lines: Iterator[str], separator: str, width: int = 0) -> Iterator[Row
 
 def _spaced_cells(line: str, width: int) -> Row:
     """A name may hold a space if it is quoted, ends in a unit, or stands between wider gaps."""
-    cells = (
-        ["".join(cell) for cell in _SPACED_CELL.findall(line)] if re.search(r'["(\[]', line) else line.split()
-    )
+    cells = ["".join(cell) for cell in _SPACED_CELL.findall(line)] if re.search(r'["(\[]', line) else line.split()
     if len(cells) > width > 1 and len(apart := re.split(r"\s\s+", line.strip())) == width:
         return cells if cells[0].endswith((":", "#")) else apart
     return cells

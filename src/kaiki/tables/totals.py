@@ -16,9 +16,7 @@ from kaiki.tables.sheet import Row
 Label = Literal["total", "overall", "statistic"]
 
 _LABELS: dict[Label, re.Pattern[str]] = {
-    "total": re.compile(
-        r".*(?:total|合計|総計|小計|平均|集計).*|[年月県国]?計|総数|総?和|総額|summe?|[σ∑]|mean"
-    ),
+    "total": re.compile(r".*(?:total|合計|総計|小計|平均|集計).*|[年月県国]?計|総数|総?和|総額|summe?|[σ∑]|mean"),
     # These could also name a category, so they count only in the first or last rows.
     "overall": re.compile(
         r".*(?:全国|全体|average|gesamt|mittelwert|durchschnitt|moyenne|promedio).*|.*[^時会設統家度量力圧流重]計|全(?:産業|[県市社校店])"
@@ -68,9 +66,7 @@ def _cell_label(cell: str) -> Label | None:
     return next((label for label, pattern in _LABELS.items() if pattern.fullmatch(text)), None)
 
 
-def find_candidates(
-    rows: Sequence[Row], lines: Sequence[int], is_first: bool, is_last: bool
-) -> list[Candidate]:
+def find_candidates(rows: Sequence[Row], lines: Sequence[int], is_first: bool, is_last: bool) -> list[Candidate]:
     """The labelled rows at the start of a table, at its end, or in the whole of it."""
     labels = {index: label for index, row in enumerate(rows) if (label := row_label(row))}
     if len(labels) > _MOST_LABELLED_SHARE * len(rows) + 2 or set(labels.values()) <= {"statistic"}:
@@ -79,9 +75,7 @@ def find_candidates(
     inner = range(data[0] if is_first else 0, data[-1] if is_last else len(rows))
     labels = {index: label for index, label in labels.items() if label != "overall" or index not in inner}
     return [
-        Candidate(
-            lines[index], rows[index], label, index - rank if is_first else math.inf, index not in inner
-        )
+        Candidate(lines[index], rows[index], label, index - rank if is_first else math.inf, index not in inner)
         for rank, (index, label) in enumerate(labels.items())
     ]
 
@@ -93,11 +87,7 @@ def confirm(candidates: Sequence[Candidate], matches: Callable[[Candidate], bool
         return None
     # A standard deviation or a maximum goes with the total beside it.
     places = {total.rows_before for total in totals.values()}
-    return [
-        row
-        for row in candidates
-        if row.line in totals or (row.label == "statistic" and row.rows_before in places)
-    ]
+    return [row for row in candidates if row.line in totals or (row.label == "statistic" and row.rows_before in places)]
 
 
 def outer_only(candidates: Sequence[Candidate]) -> list[Candidate]:
@@ -126,9 +116,7 @@ def summing_row(columns: Iterable[Floats]) -> int | None:
 class Sums:
     """The sum and count of each column, for each run of rows between the candidates."""
 
-    def __init__(
-        self, blocks: Iterable[tuple[range, Floats]], candidates: Sequence[Candidate], width: int
-    ) -> None:
+    def __init__(self, blocks: Iterable[tuple[range, Floats]], candidates: Sequence[Candidate], width: int) -> None:
         self._bounds = np.unique([candidate.rows_before for candidate in candidates])
         self._sums = np.zeros((len(self._bounds) + 1, 2, width))
         lowest, highest = np.full(width, np.inf), np.full(width, -np.inf)
@@ -136,9 +124,7 @@ class Sums:
             known = np.abs(values) < 1e290
             runs = np.searchsorted(self._bounds, np.arange(rows.start, rows.stop), "right")
             starts = np.flatnonzero(np.diff(runs, prepend=-1))
-            self._sums[runs[starts]] += np.add.reduceat(
-                np.stack([np.where(known, values, 0), known], 1), starts
-            )
+            self._sums[runs[starts]] += np.add.reduceat(np.stack([np.where(known, values, 0), known], 1), starts)
             lowest = np.minimum(lowest, values.min(axis=0, initial=np.inf, where=known))
             highest = np.maximum(highest, values.max(axis=0, initial=-np.inf, where=known))
         self._whole, self._varies = self._sums.sum(axis=0), lowest < highest
@@ -165,7 +151,5 @@ class Sums:
 
 def _last_place(figure: Decimal) -> float:
     """125,502,000 was probably rounded to thousands, but 100 not to hundreds."""
-    written, significant = (
-        float(f"1e{number.as_tuple().exponent}") for number in (figure, figure.normalize())
-    )
+    written, significant = (float(f"1e{number.as_tuple().exponent}") for number in (figure, figure.normalize()))
     return max(written, min(significant, 1e-4 * abs(float(figure))))

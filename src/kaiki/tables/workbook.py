@@ -23,9 +23,7 @@ def read_sheet(source: Source, options: Options) -> Sheet:
     content = source.start(LARGEST_UNPACKED)
     try:
         if content.startswith(b"PK") and _is_too_large(content):
-            raise DataError(
-                "tables.large_workbook", file=source.name, size=LARGEST_UNPACKED >> 20, cells=MOST_CELLS
-            )
+            raise DataError("tables.large_workbook", file=source.name, size=LARGEST_UNPACKED >> 20, cells=MOST_CELLS)
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
         titles = [sheet.name for sheet in sheets]
@@ -74,9 +72,7 @@ def _is_too_large(content: bytes) -> bool:
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         if sum(member.file_size for member in archive.infolist()) > LARGEST_UNPACKED:
             return True
-        sheets = [
-            member for member in archive.namelist() if "worksheets/" in member and member.endswith(".xml")
-        ]
+        sheets = [member for member in archive.namelist() if "worksheets/" in member and member.endswith(".xml")]
         return any(_area(archive.open(sheet)) > MOST_CELLS for sheet in sheets)
 
 

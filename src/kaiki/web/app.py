@@ -72,15 +72,11 @@ async def _reply(workers: Workers, http: HttpRequest) -> Response:
     if not length.isdecimal() or "transfer-encoding" in http.headers:
         return Response(status_code=411)
     if int(length) > _LARGEST_BODY:
-        return _response(
-            Reply.refusal(Message("web.too_large", megabytes=LARGEST_MB), default_language()), 413
-        )
+        return _response(Reply.refusal(Message("web.too_large", megabytes=LARGEST_MB), default_language()), 413)
     try:
         request, content = decode(await http.body())
     except (msgspec.DecodeError, UnicodeError, ClientDisconnect) as error:
-        return _response(
-            Reply.refusal(Message("web.bad_request", reason=str(error)), default_language()), 400
-        )
+        return _response(Reply.refusal(Message("web.bad_request", reason=str(error)), default_language()), 400)
     abandoned = threading.Event()
     leaving = asyncio.ensure_future(http.receive())  # all that can still arrive is the end of the connection
     leaving.add_done_callback(lambda _: abandoned.set())

@@ -25,9 +25,7 @@ def chart(figure: Figure, file: File, lang: str, movable: bool = False) -> dict[
 
 def _panel(panel: Panel, file: File, lang: str, movable: bool) -> dict[str, Any]:
     layers = [part for whole in panel.layers for part in thinned(whole)]
-    corners = np.vstack(
-        [np.empty((0, len(panel.axes))), *(_corners(layer, len(panel.axes)) for layer in layers)]
-    )
+    corners = np.vstack([np.empty((0, len(panel.axes))), *(_corners(layer, len(panel.axes)) for layer in layers)])
     axes = [_axis(axis, values[np.isfinite(values)], lang) for axis, values in zip(panel.axes, corners.T)]
     columns = axis_columns(panel, file.table)
     if movable and None not in columns:
@@ -48,9 +46,7 @@ def _layer(layer: Layer, panel: Panel, file: File, lang: str) -> dict[str, Any]:
     match layer:
         case Points(at, rows=rows):
             fields["lines"] = None if rows is None else file.data_lines[rows]
-            fields["dates"] = [
-                axis.time and list(map(axis.time.text, at[:, k])) for k, axis in enumerate(panel.axes)
-            ]
+            fields["dates"] = [axis.time and list(map(axis.time.text, at[:, k])) for k, axis in enumerate(panel.axes)]
         case Density(counts):
             fields["counts"] = counts.T.astype(np.int64)
         case Text(text=words):
@@ -66,9 +62,7 @@ def _corners(layer: Layer, dimensions: int) -> Floats:
         case Matrix():
             return np.empty((0, dimensions))
     fields = layer._asdict()
-    places = [
-        fields[name] for name in fields.keys() & {"at", "through", "starts", "ends", "start", "end", "mesh"}
-    ]
+    places = [fields[name] for name in fields.keys() & {"at", "through", "starts", "ends", "start", "end", "mesh"}]
     return np.vstack([np.reshape(place, (-1, dimensions)) for place in places])
 
 

@@ -117,9 +117,7 @@ def _bare_recipe(model: Model, choice: Choice, table: Table) -> Recipe:
             return Recipe("describe", {"columns": choice.columns})
         case "shape":
             # The command separates columns by commas, so a name with one goes by its position.
-            columns = [
-                table.names.index(name) + 1 if set(name) & set(",、，") else name for name in choice.columns
-            ]
+            columns = [table.names.index(name) + 1 if set(name) & set(",、，") else name for name in choice.columns]
             return Recipe("geometry.fit_shape", {"columns": columns}, model.shape).adding(method=model.method)
         case "formula":
             return Recipe("fit_formula", {}, model.formula.strip() or choice.example_formula())

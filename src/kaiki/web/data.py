@@ -101,14 +101,8 @@ def _edited(file: File, edits: list[tuple[int, int, str | float]]) -> File:
     spent = ["sheet", "encoding", "sideways"]
     if isinstance(file.readable, GridTable) and file.readable.is_sideways:
         spent += ["skip", "footer"]
-    options = (
-        file.options
-        | dict.fromkeys(spent)
-        | ({"separator": separator} if "separator" in file.options else {})
-    )
-    return File(
-        f"{PurePath(file.name).stem}-edited.txt", text.getvalue().encode("utf-8-sig", "replace"), options
-    )
+    options = file.options | dict.fromkeys(spent) | ({"separator": separator} if "separator" in file.options else {})
+    return File(f"{PurePath(file.name).stem}-edited.txt", text.getvalue().encode("utf-8-sig", "replace"), options)
 
 
 def _changed(file: File, changes: dict[int, dict[int, str]]) -> Iterator[Row]:
@@ -121,9 +115,7 @@ def _changed(file: File, changes: dict[int, dict[int, str]]) -> Iterator[Row]:
         if line not in changes:
             yield row if row and is_text else texts(row or ())
             continue
-        cells = dict.fromkeys(range(max([width - 1, *changes[line]]) + 1), "") | dict(
-            enumerate(texts(row or ()))
-        )
+        cells = dict.fromkeys(range(max([width - 1, *changes[line]]) + 1), "") | dict(enumerate(texts(row or ())))
         cells[0] = "# " * (line in totals) + cells[0]
         yield list((cells | changes[line]).values())
 
@@ -149,7 +141,5 @@ def _column_lines(table: ColumnTable) -> Iterator[Row]:
     numbers = [name for name in table.names if table.kind(name) == "number"]
     for batch in table.batches(numbers, [name for name in table.names if name not in numbers]):
         columns: dict[str, Any] = {name: column.values for name, column in batch.numbers.items()}
-        columns |= {
-            name: np.array([*levels, ""], object)[codes] for name, (codes, levels) in batch.labels.items()
-        }
+        columns |= {name: np.array([*levels, ""], object)[codes] for name, (codes, levels) in batch.labels.items()}
         yield from zip(*map(columns.__getitem__, table.names))

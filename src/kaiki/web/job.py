@@ -65,11 +65,7 @@ class Job:
     @property
     def invertible(self) -> str | None:
         """The name of y, where x can be found from it."""
-        if (
-            isinstance(self.result, RegressionResult)
-            and len(self.inputs) == 1
-            and not self.result.record.levels
-        ):
+        if isinstance(self.result, RegressionResult) and len(self.inputs) == 1 and not self.result.record.levels:
             return self.result.record.response
         return None
 
@@ -79,9 +75,7 @@ class Job:
         values = [self.request.predict.get(name, "").strip() for name in self.inputs]
         point = ",".join(map("=".join, zip(self.inputs, values))) if len(values) > 1 else "".join(values)
         y = self.request.invert.strip() if self.invertible else ""
-        return self.recipe.adding(
-            predict=[point] if values and all(values) else None, invert=[y] if y else None
-        )
+        return self.recipe.adding(predict=[point] if values and all(values) else None, invert=[y] if y else None)
 
     @cached_property
     def answered(self) -> Result:

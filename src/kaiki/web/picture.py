@@ -99,7 +99,4 @@ def with_answers(figure: Figure, result: dict[str, Any]) -> Figure:
 
 
 def axis_columns(panel: Panel, table: Table) -> list[str | None]:
-    return [
-        axis.label if isinstance(axis.label, str) and axis.label in table.names else None
-        for axis in panel.axes
-    ]
+    return [axis.label if isinstance(axis.label, str) and axis.label in table.names else None for axis in panel.axes]

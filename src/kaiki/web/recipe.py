@@ -46,9 +46,7 @@ class Recipe(NamedTuple):
     def python(self, file: str, reading: Mapping[str, Any]) -> str:
         subject = [] if self.subject is None else [_literal(self.subject)]
         read = _call("data = kaiki.read_table", [_literal(file)], reading)
-        fit = _call(
-            f"result = kaiki.{self.function}", [*subject, f"{self._data_argument}=data"], self.options
-        )
+        fit = _call(f"result = kaiki.{self.function}", [*subject, f"{self._data_argument}=data"], self.options)
         return f"import kaiki\n\n{read}\n{fit}\nprint(result)"
 
     def command(self, file: str, reading: Mapping[str, Any]) -> str:
@@ -56,9 +54,7 @@ class Recipe(NamedTuple):
         places = [os.path.join(".", file) if file.startswith("-") else file]
         if self.subject is not None:
             places.insert(not self.is_shape, " " * self.subject.startswith("-") + self.subject)
-        flags = [
-            word for name, value in {**self.options, **reading}.items() for word in self._flags(name, value)
-        ]
+        flags = [word for name, value in {**self.options, **reading}.items() for word in self._flags(name, value)]
         words = ["kaiki", _COMMANDS[self.function], *places, *flags]
         if os.name == "nt":
             return subprocess.list2cmdline(words)
@@ -82,9 +78,7 @@ class Recipe(NamedTuple):
 def _call(start: str, arguments: list[str], options: Mapping[str, Any]) -> str:
     arguments = [*arguments, *(f"{name}={_literal(value)}" for name, value in options.items())]
     line = f"{start}({', '.join(arguments)})"
-    return (
-        line if len(line) <= _LINE_WIDTH else f"{start}(\n" + "".join(f"    {a},\n" for a in arguments) + ")"
-    )
+    return line if len(line) <= _LINE_WIDTH else f"{start}(\n" + "".join(f"    {a},\n" for a in arguments) + ")"
 
 
 def _literal(value: Any) -> str:

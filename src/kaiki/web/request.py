@@ -31,9 +31,7 @@ class Reading(Struct):
 
 
 class Model(Struct):
-    kind: Literal["line", "polynomial", "several", "trend", "equation", "formula", "shape", "describe"] = (
-        "line"
-    )
+    kind: Literal["line", "polynomial", "several", "trend", "equation", "formula", "shape", "describe"] = "line"
     x: Position | None = None
     y: Position | None = None
     predictors: list[Position] | None = None

@@ -23,9 +23,7 @@ def sheet_page(file: File, request: Request, used: Collection[str]) -> dict[str,
     first = request.first_line
     rows = [texts(row) for row in islice(file.lines(), first, first + PAGE + 1)]
     excluded = set(request.excluded)
-    lines = [
-        _line(file, line, cells, used, line in excluded) for line, cells in enumerate(rows[:PAGE], first)
-    ]
+    lines = [_line(file, line, cells, used, line in excluded) for line, cells in enumerate(rows[:PAGE], first)]
     width = max(file.positions.values(), default=max([2, *map(len, rows)]) - 1) + 1
     return {
         "first": first,
@@ -75,7 +73,5 @@ def _summary(file: File, width: int) -> Message:
         size = Message("web.first_columns", size=size, shown=MOST_COLUMNS)
     encoding = file.sheet and file.sheet.encoding
     return (
-        size
-        if not encoding or encoding.startswith("utf-8")
-        else Message("web.encoded", size=size, encoding=encoding)
+        size if not encoding or encoding.startswith("utf-8") else Message("web.encoded", size=size, encoding=encoding)
     )

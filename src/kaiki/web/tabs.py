@@ -35,9 +35,7 @@ def tab(job: Job) -> dict[str, Any]:
 def _document(job: Job) -> Document:
     match job.request.tab:
         case "working":
-            return (
-                job.result.derivation_document() if job.request.derivation else job.result.working_document()
-            )
+            return job.result.derivation_document() if job.request.derivation else job.result.working_document()
         case "diagnostics":
             return _diagnostics(job)
         case "predict":

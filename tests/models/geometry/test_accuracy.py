@@ -38,14 +38,8 @@ def test_nist_pairs(reference, folder):
             misses = [] if axis is None else [*np.cross(axis, truth[3:6]) * size]
             if hasattr(fit, "radius"):
                 misses.append(2 * fit.radius - truth[-1])
-            misses += (
-                [*fit.center - truth[:3]]
-                if hasattr(fit, "center")
-                else [*np.cross(fit.point - truth[:3], axis)]
-            )
-            assert np.abs(misses).max() < tolerance * max(size, abs(points).max() * (source is file)), (
-                file.name
-            )
+            misses += [*fit.center - truth[:3]] if hasattr(fit, "center") else [*np.cross(fit.point - truth[:3], axis)]
+            assert np.abs(misses).max() < tolerance * max(size, abs(points).max() * (source is file)), file.name
         if folder == "circle2d":
             moving = np.ptp(points, axis=0) > 0
             flat = geometry.fit_circle(points[:, moving])
@@ -63,9 +57,7 @@ def test_published_circles_and_ellipse(reference):
     ):
         fit, answer = geometry.fit_circle(folder / f"{name}.csv", method=method), answers[name][method]
         assert_allclose([*fit.center, fit.radius], [*answer["center"], answer["radius"]], 0, 1e-6)
-    assert (
-        geometry.fit_circle(folder / "pratt_circle_4.csv").rms < answers["pratt_circle_4"]["hyper"]["sigma"]
-    )
+    assert geometry.fit_circle(folder / "pratt_circle_4.csv").rms < answers["pratt_circle_4"]["hyper"]["sigma"]
     fit, answer = geometry.fit_ellipse(folder / "ggs_ellipse_8.csv"), answers["ggs_ellipse_8"]["geometric"]
     assert_allclose([*numbers(fit), fit.rss], np.hstack(list(answer.values())), 0, 5e-5)
 
@@ -103,11 +95,7 @@ def test_wall():
 
 
 def test_a_thin_strip_keeps_its_normal():
-    points = (
-        points_on("plane", 3, 30, 1e-12)[0]
-        @ np.diag([1, 1e-5, 1e-5])
-        @ points_on("plane", 3, 1, 0, seed=3)[1]
-    )
+    points = points_on("plane", 3, 30, 1e-12)[0] @ np.diag([1, 1e-5, 1e-5]) @ points_on("plane", 3, 1, 0, seed=3)[1]
     fit = geometry.fit_plane(points)
     with mpmath.workdps(60):
         exact = mpmath.matrix(points.tolist())
@@ -173,11 +161,7 @@ def test_algebraic_forms_are_regressions(shape, dimension):
     assert_allclose(fit.std_errors["coefficients"], oracle.bse, 1e-10)
     assert_allclose(abs(values), abs(derived(oracle.params)), 1e-11)
     assert_allclose(std_errors, np.sqrt(np.diag(slopes.T @ oracle.cov_params() @ slopes)) / 2e-6, 1e-6)
-    true = (
-        (points - fit.point) @ fit.normal
-        if flat
-        else np.linalg.norm(points - fit.center, axis=1) - fit.radius
-    )
+    true = (points - fit.point) @ fit.normal if flat else np.linalg.norm(points - fit.center, axis=1) - fit.radius
     assert_allclose(fit.distances, true, 0, 1e-13)
     assert fit.rms == pytest.approx(np.sqrt(np.average(true**2, weights=weights)))
 
@@ -186,12 +170,8 @@ def test_algebraic_forms_are_regressions(shape, dimension):
 def test_typed_far_off_coordinates_lose_nothing(tmp_path, shape, dimension):
     steps = np.rint(points_on(shape, dimension, 20, 0.003)[0] * 1e4).astype(int)
     path = tmp_path / "survey.csv"
-    path.write_text(
-        "\n".join(",".join(f"{float(Fraction(int(k), 10**4) + 10**9):.4f}" for k in row) for row in steps)
-    )
-    for method in geometry.METHODS[
-        : 1 + (shape != "cylinder" and (dimension == 2 or shape in ("plane", "sphere")))
-    ]:
+    path.write_text("\n".join(",".join(f"{float(Fraction(int(k), 10**4) + 10**9):.4f}" for k in row) for row in steps))
+    for method in geometry.METHODS[: 1 + (shape != "cylinder" and (dimension == 2 or shape in ("plane", "sphere")))]:
         near, far = (geometry.fit_shape(shape, source, method=method) for source in (steps / 1e4, path))
         assert_allclose(far.distances, near.distances, 0, 1e-13)
         assert_allclose(errors(far), errors(near), 1e-9)
@@ -248,9 +228,7 @@ def test_distances_deep_inside_an_ellipse():
 @pytest.mark.parametrize("curve", [np.cosh, np.square, np.sign])
 def test_an_ellipse_fit_is_always_an_ellipse(method, curve):
     t = np.linspace(-1, 1, 14)
-    fit = geometry.fit_ellipse(
-        np.column_stack([np.sinh(t) if curve is np.cosh else t, curve(t)]), method=method
-    )
+    fit = geometry.fit_ellipse(np.column_stack([np.sinh(t) if curve is np.cosh else t, curve(t)]), method=method)
     assert np.isfinite(numbers(fit)).all()
     assert fit.semi_axes[0] >= fit.semi_axes[1] > 0
     if method == "geometric" and curve is np.cosh:
@@ -275,11 +253,7 @@ def test_cylinders_in_random_poses(length, arc):
 
 def test_intervals_cover_on_a_quarter_circle():
     turn = np.tile(np.linspace(0, np.pi / 2, 20), 2000)
-    points = np.column_stack([np.cos(turn), np.sin(turn)]) + np.random.default_rng(0).normal(
-        0, 0.005, (40_000, 2)
-    )
+    points = np.column_stack([np.cos(turn), np.sin(turn)]) + np.random.default_rng(0).normal(0, 0.005, (40_000, 2))
     fits = geometry.fit_groups("circle", points, by=np.arange(2000).repeat(20))
     assert 0.93 < np.mean(abs(fits.radius - 1) < 2.1098 * fits.std_errors["radius"]) < 0.97
-    assert fits[0].intervals["radius"][1] == pytest.approx(
-        fits.radius[0] + 2.1098 * fits.std_errors["radius"][0]
-    )
+    assert fits[0].intervals["radius"][1] == pytest.approx(fits.radius[0] + 2.1098 * fits.std_errors["radius"][0])

@@ -27,9 +27,7 @@ def test_half_are_outliers(shape, dimension):
     fit = geometry.fit_shape(shape, points, robust=True)
     assert len(set(bad) ^ set(fit.outliers)) <= 3
     assert fit.outliers == np.flatnonzero(abs(fit.distances) > fit.threshold).tolist()
-    assert_allclose(
-        numbers(fit), numbers(geometry.fit_shape(shape, np.delete(points, fit.outliers, 0))), 0, 1e-10
-    )
+    assert_allclose(numbers(fit), numbers(geometry.fit_shape(shape, np.delete(points, fit.outliers, 0))), 0, 1e-10)
 
 
 @pytest.mark.parametrize(("shape", "dimension"), CASES[:-1])
@@ -100,18 +98,14 @@ def test_threshold(share):
 
 def test_each_point_is_judged_by_its_own_sigma():
     sigma = np.where(np.arange(100) % 4, 0.001, 0.1)
-    points = (
-        points_on("circle", 2, 100, 0)[0] * (1 + sigma * np.random.default_rng(0).normal(size=100))[:, None]
-    )
+    points = points_on("circle", 2, 100, 0)[0] * (1 + sigma * np.random.default_rng(0).normal(size=100))[:, None]
     points[1] *= 1.02
     assert geometry.fit_circle(points, sigma=sigma, robust=True).outliers == [1]
 
 
 def test_counts_decide_which_points_are_the_majority():
     points = np.vstack([points_on("circle", 2, 10, 0.001)[0], 2 * points_on("circle", 2, 30, 0.001)[0]])
-    assert geometry.fit_circle(points, counts=[9] * 10 + [1] * 30, robust=True).outliers == list(
-        range(10, 40)
-    )
+    assert geometry.fit_circle(points, counts=[9] * 10 + [1] * 30, robust=True).outliers == list(range(10, 40))
 
 
 def test_outliers_keep_their_rows():

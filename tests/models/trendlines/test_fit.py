@@ -24,9 +24,7 @@ def test_each_r_squared_has_its_name():
     fit = kaiki.fit_trendline(X, Y, kind="power")
     entries, (a, b) = fit.to_dict(), fit.coefficients
     assert_allclose([np.log(a), b], [13.134494955565609, -2.035767605421677], rtol=1e-14)
-    assert (
-        entries["r_squared_log_scale"] == entries["r_squared"] == pytest.approx(0.9188943551770637, rel=1e-14)
-    )
+    assert entries["r_squared_log_scale"] == entries["r_squared"] == pytest.approx(0.9188943551770637, rel=1e-14)
     assert entries["r_squared_original_scale"] == pytest.approx(0.6543417697276033, rel=1e-13)
     assert entries["squared_correlation"] == pytest.approx(np.corrcoef(Y, a * X**b)[0, 1] ** 2, rel=1e-13)
     assert "対数目盛での R²" in fit.summary("ja") and "元の目盛での R²" in fit.summary("ja")
@@ -50,9 +48,7 @@ def test_estimates_and_intervals_agree_with_statsmodels(kind, weights):
     got = fit.predict(at, intervals=True, new_weight=None if weights is None else 1)
     assert_allclose(np.transpose(got), back(expected), rtol=1e-9)
     centred = Y - np.average(Y, weights=weights)
-    unexplained = np.average((Y - fit.predict()) ** 2, weights=weights) / np.average(
-        centred**2, weights=weights
-    )
+    unexplained = np.average((Y - fit.predict()) ** 2, weights=weights) / np.average(centred**2, weights=weights)
     assert fit.r_squared_original_scale == pytest.approx(1 - unexplained, rel=1e-10)
 
 
@@ -85,9 +81,7 @@ def test_known_sigmas_are_those_of_y():
     sigma = np.array([9.0, 5, 3, 2, 1, 0.5])
     fit = kaiki.fit_trendline(X, Y, kind="exponential", sigma=sigma)
     line = kaiki.fit(X, np.log(Y), sigma=sigma / Y)
-    assert_allclose(
-        [fit.coefficients[1], fit.std_errors[1], fit.rss], [line.slope, line.std_errors[1], line.rss]
-    )
+    assert_allclose([fit.coefficients[1], fit.std_errors[1], fit.rss], [line.slope, line.std_errors[1], line.rss])
     expected = line.predict(120, new_sigma=2 / fit.predict(120))
     assert_allclose(fit.predict(120, new_sigma=2), np.exp(expected))
 

@@ -32,9 +32,7 @@ def test_fits_on_logs_are_ranked_by_their_fit_in_y_with_excels_beside():
 
 def test_aicc_counts_the_variance_unless_it_is_known():
     rss = np.polyfit(X, Y, 1, full=True)[1][0]
-    assert compared()["linear"]["aicc"] == pytest.approx(
-        6 * np.log(rss / 6) + 2 * 3 + 2 * 3 * 4 / (6 - 3 - 1)
-    )
+    assert compared()["linear"]["aicc"] == pytest.approx(6 * np.log(rss / 6) + 2 * 3 + 2 * 3 * 4 / (6 - 3 - 1))
     assert compared(sigma=2.0)["linear"]["aicc"] == pytest.approx(rss / 4 + 2 * 2 + 2 * 2 * 3 / (6 - 2 - 1))
 
 

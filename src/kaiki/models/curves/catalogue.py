@@ -57,9 +57,7 @@ BUILT_INS = {
         "capacity*exp(-exp(-rate*(x - inflection)))",
         {"steepest_slope": "capacity*rate/exp(1)", "lag": "inflection - 1/rate"},
     ),
-    "arrhenius": BuiltIn(
-        "curves.arrhenius", "A*exp(-Ea/(8.31446261815324*x))", {"Ea_eV": "Ea/96485.33212331"}
-    ),
+    "arrhenius": BuiltIn("curves.arrhenius", "A*exp(-Ea/(8.31446261815324*x))", {"Ea_eV": "Ea/96485.33212331"}),
     "sine": BuiltIn(
         "curves.sine",
         "amplitude*sin(2*pi*frequency*x + phase) + offset",
@@ -78,9 +76,7 @@ def _letters(name: str) -> str:
     return "".join(filter(lambda letter: letter not in " -_–", normalize("NFKC", name).lower()))
 
 
-_NAMES = {
-    _letters(spelling): name for name, curve in BUILT_INS.items() for spelling in (name, *curve.aliases)
-}
+_NAMES = {_letters(spelling): name for name, curve in BUILT_INS.items() for spelling in (name, *curve.aliases)}
 
 
 def built_in_name(text: str) -> str | None:

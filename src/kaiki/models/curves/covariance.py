@@ -35,9 +35,7 @@ def spread_at(descent: Descent, model: Model, sample: Sample, bounds: Floats) ->
     if reliable:
         return Spread(factor)
     # The normal matrix holds too few digits, so J itself is factored.
-    triangles = np.vstack(
-        by_block(lambda columns: np.linalg.qr(columns.T, "r"), model, sample, point, scales)
-    )
+    triangles = np.vstack(by_block(lambda columns: np.linalg.qr(columns.T, "r"), model, sample, point, scales))
     lengths = np.sqrt(normal.diagonal()[:-1])
     free = (bounds[0] < point) & (point < bounds[1])
     live = free & [_matters(position, descent, model, sample) for position in model.everything]

@@ -105,11 +105,7 @@ def equation_curve(
     parameters = tuple(name for name in written.names if name not in variables)
     _check_parameters(parameters, fixed, list(variables))
     left = written.left
-    left = (
-        Node("name", text=y)
-        if left.op == "name"
-        else substitute(left, {names(left)[0]: Node("name", text=y)})
-    )
+    left = Node("name", text=y) if left.op == "name" else substitute(left, {names(left)[0]: Node("name", text=y)})
     model = equation_model(written.right, tuple(variables), parameters, tuple(fixed.items()))
     return Curve(left, written.right, variables, parameters, fixed, model, written.built_in)
 
@@ -150,11 +146,7 @@ def _check_parameters(parameters: Sequence[str], fixed: Collection[str], variabl
 
 
 def _parameter_names(function: Callable[..., Any], starts: int) -> tuple[str, ...]:
-    if (
-        type(function) is FunctionType
-        and not function.__dict__
-        and not function.__code__.co_flags & CO_VARARGS
-    ):
+    if type(function) is FunctionType and not function.__dict__ and not function.__code__.co_flags & CO_VARARGS:
         return function.__code__.co_varnames[1 : function.__code__.co_argcount]  # `signature` is slow
 
     try:
@@ -175,6 +167,4 @@ def equation_model(
     right: Node, variables: tuple[str, ...], parameters: tuple[str, ...], fixed: tuple[tuple[str, float], ...]
 ) -> Equation:
     numbers = {name: number(value) for name, value in fixed}
-    return Equation(
-        substitute(right, numbers), variables, [name for name in parameters if name not in numbers]
-    )
+    return Equation(substitute(right, numbers), variables, [name for name in parameters if name not in numbers])

@@ -39,9 +39,7 @@ def decode_curve(saved: Fields) -> CurveFit:
         raise ValueError("point")
     limits = saved.array("ranges", len(curve.variables), 2).tolist()
     ranges = {column: (low, high) for column, (low, high) in zip(curve.variables.values(), limits)}
-    return CurveFit(
-        curve, solution, saved.goodness(), saved.weighting(), saved.level(), ranges, saved.axes(), []
-    )
+    return CurveFit(curve, solution, saved.goodness(), saved.weighting(), saved.level(), ranges, saved.axes(), [])
 
 
 def _decode_equation(saved: Fields) -> Curve:
@@ -51,11 +49,7 @@ def _decode_equation(saved: Fields) -> Curve:
     left = read_tree(saved.get("left", str), [saved.get("y", str)])
     right = check_size(read_tree(saved.get("right", str), [*variables, *parameters]))
     known = {*variables, *parameters}
-    if (
-        not variables
-        or len(known) != len(variables) + len(parameters)
-        or not known >= {*names(right), *fixed}
-    ):
+    if not variables or len(known) != len(variables) + len(parameters) or not known >= {*names(right), *fixed}:
         raise ValueError("names")
     if len(names(left)) != 1 or (built_in and str(right) != BUILT_INS[built_in].equation):
         raise ValueError("model")

@@ -161,9 +161,7 @@ class CurveFit(Regression):
         model = self.curve.model
         variables = [batch.numbers[column].floats() for column in self.curve.variables.values()]
         with np.errstate(all="ignore"):
-            columns = model.columns(model.everything if errors else (), self.solution.point[None], variables)[
-                0
-            ]
+            columns = model.columns(model.everything if errors else (), self.solution.point[None], variables)[0]
         fit = np.where(np.isfinite(columns[-1]), columns[-1], np.nan)
         return fit, self._error(columns[:-1].T) + 0 * fit if errors else fit * np.nan
 

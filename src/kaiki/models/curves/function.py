@@ -18,9 +18,7 @@ _STEP = 6e-6  # the cube root of the rounding, where a central difference errs l
 class Function(Model):
     precision = 1e-9
 
-    def __init__(
-        self, function: Callable[..., Any], names: Sequence[str], fixed: Mapping[str, float]
-    ) -> None:
+    def __init__(self, function: Callable[..., Any], names: Sequence[str], fixed: Mapping[str, float]) -> None:
         self.function, self._names, self._fixed = function, names, fixed
         self.parameters = tuple(name for name in names if name not in fixed)
         self.linear, self.groups = (), []
@@ -61,17 +59,13 @@ class Function(Model):
     def _bend(self, positions: list[int], point: Floats, variables: Sequence[Floats]) -> tuple[float, float]:
         """How far the curve is from linear in these parameters together, and how far rounding could put it."""
         points = np.tile(point, (len(positions) + 2, 1))
-        points[:, positions] *= np.vstack(
-            [np.eye(len(positions)), np.outer([0, -1.7], np.ones(len(positions)))]
-        )
+        points[:, positions] *= np.vstack([np.eye(len(positions)), np.outer([0, -1.7], np.ones(len(positions)))])
         *singles, none, together = (self._call(each, variables) for each in points)
         effects = np.array(singles) - none
         bend = abs(together - none + 1.7 * effects.sum(axis=0)).max()
         return bend, 1e-12 * (abs(effects).max() + abs(none).max()) * effects[-1].any()
 
-    def evaluate(
-        self, wanted: Positions, parameters: Sequence[Any], variables: Sequence[Floats]
-    ) -> list[Any]:
+    def evaluate(self, wanted: Positions, parameters: Sequence[Any], variables: Sequence[Floats]) -> list[Any]:
         results = []
         for point in np.column_stack(parameters):
             value = self._call(point, variables)
@@ -139,10 +133,6 @@ class _BlindGuesser:
                 ]
             sizes = signed_sizes(random, 0, 0.7, count)
             sizes = np.where(random.random(count) < 0.5, abs(sizes), sizes)
-            choices = np.array(
-                [*(scale * sizes for scale in scales), *[x[rows] for x in self.sample.variables] * 2]
-            )
-            drawn = within(
-                choices[random.integers(len(choices), size=count), np.arange(count)], limits, random
-            )
+            choices = np.array([*(scale * sizes for scale in scales), *[x[rows] for x in self.sample.variables] * 2])
+            drawn = within(choices[random.integers(len(choices), size=count), np.arange(count)], limits, random)
             np.copyto(values, drawn, where=np.isnan(values))

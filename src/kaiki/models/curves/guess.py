@@ -42,9 +42,7 @@ def roles(equation: Equation) -> list[Role]:
     def urgency(role: Role) -> tuple[int, bool]:
         anchors = [depth for depth, step in enumerate(role.path) if _sets_size(*step, role.known)]
         terms = [node.args[position] for node, position in role.path if node.op == "+"]
-        return max(anchors, default=-1), not terms or any(
-            name in equation.variables for name in names(terms[-1])
-        )
+        return max(anchors, default=-1), not terms or any(name in equation.variables for name in names(terms[-1]))
 
     while choices := [Role(name, path, known) for name, path in paths if name not in known]:
         order.append(max(choices, key=urgency))
@@ -181,9 +179,7 @@ class EquationGuesser:
         return any(name in self.equation.variables for name in names(node))
 
     def _at_rows(self, node: Node, changes: Mapping[str, Floats] = {}) -> Floats:
-        return np.broadcast_to(
-            evaluate(node, {**self._values, **changes}), (self._count, len(self._ends) + 1)
-        )
+        return np.broadcast_to(evaluate(node, {**self._values, **changes}), (self._count, len(self._ends) + 1))
 
     def _sizes(self, centre: float, spread: float) -> Floats:
         return signed_sizes(self.random, centre, spread, self._count)

@@ -41,9 +41,7 @@ class Problem(NamedTuple):
         tries: list[Descent] = []
         for descent, searched in self._attempts():
             tries += [] if descent.status == UNDEFINED else [descent]
-            if descent.status == CONVERGED or (
-                descent.status == STALLED and searched and self.model.has_kinks
-            ):
+            if descent.status == CONVERGED or (descent.status == STALLED and searched and self.model.has_kinks):
                 found.append(self._examine(descent, searched))
                 if not found[-1].spread.inseparable:
                     break
@@ -76,9 +74,7 @@ class Problem(NamedTuple):
         model, sample, _, bounds = self
         spread = spread_at(descent, model, sample, bounds)
         if spread.narrow and not spread.inseparable:
-            further = descend(
-                model, sample, follow_valley(model, sample, descent, spread.factor, bounds), bounds
-            )
+            further = descend(model, sample, follow_valley(model, sample, descent, spread.factor, bounds), bounds)
             if further.status == CONVERGED and further.misfit < descent.misfit:
                 descent, spread = further, spread_at(further, model, sample, bounds)
         return Minimum(descent, spread, searched)
@@ -95,11 +91,7 @@ class Problem(NamedTuple):
 
         def within(variances: float) -> list[Minimum]:
             allowed = lowest.misfit * (1 + variances / max(rows - count, 1)) ** 0.5
-            return [
-                each
-                for each in found
-                if each.descent.misfit <= allowed + 1e-14 * rows**0.5 / lowest.scales[-1]
-            ]
+            return [each for each in found if each.descent.misfit <= allowed + 1e-14 * rows**0.5 / lowest.scales[-1]]
 
         close = within(1) or sorted(within(count), key=lambda minimum: minimum.descent.misfit)
         if not close:
@@ -113,18 +105,14 @@ class Problem(NamedTuple):
         loose = minimum.spread.inseparable
         spoilt = len(model.groups) == 1 or all(set(group) & set(loose) for group in model.groups)
         if spoilt and minimum.spread.rank < usual_rank(model, sample, bounds):
-            raise FitError(
-                "curves.no_finite_minimum", names=[model.parameters[position] for position in loose]
-            )
+            raise FitError("curves.no_finite_minimum", names=[model.parameters[position] for position in loose])
 
     def _failure(self, descent: Descent) -> FitError:
         values = dict(zip(self.model.parameters, descent.point.tolist()))
         for name, value in values.items():
             if abs(value) > 1e290 or 0 < abs(value) < 1e-290:
                 return FitError("curves.out_of_range", name=name)
-        return FitError(
-            "curves.not_converged", reached=[f"{name} = {value:.4g}" for name, value in values.items()]
-        )
+        return FitError("curves.not_converged", reached=[f"{name} = {value:.4g}" for name, value in values.items()])
 
     def _by_convention(self, minimum: Minimum) -> Minimum:
         model, sample, start, bounds = self
@@ -135,9 +123,6 @@ class Problem(NamedTuple):
         from kaiki.models.curves.symmetry import conventional
 
         tidy = conventional(model, sample, point, start, bounds)
-        if (
-            tidy is point
-            or (descent := descend(model, sample, tidy, bounds)).status != minimum.descent.status
-        ):
+        if tidy is point or (descent := descend(model, sample, tidy, bounds)).status != minimum.descent.status:
             return minimum
         return minimum._replace(descent=descent, spread=spread_at(descent, model, sample, bounds))

@@ -39,9 +39,7 @@ class Model(ABC):
     """The last error that a user's function raised."""
 
     @abstractmethod
-    def evaluate(
-        self, wanted: Positions, parameters: Sequence[Any], variables: Sequence[Floats]
-    ) -> list[Any]:
+    def evaluate(self, wanted: Positions, parameters: Sequence[Any], variables: Sequence[Floats]) -> list[Any]:
         """The derivatives by the `wanted` parameters, then the value. All broadcast as the inputs do."""
 
     @abstractmethod
@@ -102,9 +100,7 @@ class Equation(Model):
             self._programs[wanted] = Program(trees, self.parameters + self.variables)
         return self._programs[wanted]
 
-    def evaluate(
-        self, wanted: Positions, parameters: Sequence[Any], variables: Sequence[Floats]
-    ) -> list[Any]:
+    def evaluate(self, wanted: Positions, parameters: Sequence[Any], variables: Sequence[Floats]) -> list[Any]:
         return self.program(wanted).run([*parameters, *variables])
 
     def guesser(self, sample: Sample, rows: int, random: "np.random.Generator") -> Guesser:

@@ -26,9 +26,7 @@ class Program:
         self._places: dict[float | Operation, int] = {}
         self._seen: dict[int, int] = {}
         self.outputs = [self._add_tree(tree) for tree in trees]
-        last_uses = {
-            place: step for step in self.steps if isinstance(step, Operation) for place in step.operands
-        }
+        last_uses = {place: step for step in self.steps if isinstance(step, Operation) for place in step.operands}
         self._spent: dict[float | Operation, list[int]] = {step: [] for step in self.steps}
         for place in last_uses.keys() - self.outputs:
             self._spent[last_uses[place]].append(place)

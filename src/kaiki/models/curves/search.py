@@ -58,9 +58,7 @@ def _misfit(model: Model, sample: Sample, point: Floats) -> float:
     return float(np.fmin(np.sum(by_block(normal_matrix, model, sample, point, scales)), np.inf))
 
 
-def _explore(
-    problem: Separable, guesser: Guesser, start: Floats, random: "np.random.Generator"
-) -> Candidates:
+def _explore(problem: Separable, guesser: Guesser, start: Floats, random: "np.random.Generator") -> Candidates:
     model = problem.model
     free = tuple(position for position in model.nonlinear if np.isnan(start[position]))
     groups = [part for group in model.groups if (part := tuple(set(group) & set(free))) not in ((), free)]

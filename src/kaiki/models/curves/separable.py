@@ -54,9 +54,7 @@ class Separable:
             return whole
 
         def linearise(shapes: Floats, _: Integers) -> Floats:
-            return np.vstack(
-                [self._linearise(with_shapes(shapes[part])) for part in self._parts(len(shapes))]
-            )
+            return np.vstack([self._linearise(with_shapes(shapes[part])) for part in self._parts(len(shapes))])
 
         outcome = minimise(
             linearise,

@@ -44,9 +44,7 @@ class _Curve:
         self.problem = Separable(model, probes.take(np.isfinite(probes.y)), bounds)
         # Rounding the parameters moves the curve too, by much more where a sine's argument is large.
         probes = self.problem.sample
-        slopes = probes.weigh(
-            model.columns(model.everything, point[None], probes.variables)[0, :-1] * point[:, None]
-        )
+        slopes = probes.weigh(model.columns(model.everything, point[None], probes.variables)[0, :-1] * point[:, None])
         self.tolerance = 1e5 * self.problem.noise + 10 * EPSILON * np.linalg.norm(
             np.nan_to_num(slopes, posinf=0, neginf=0)
         )
@@ -80,10 +78,7 @@ def _settle_order(curve: _Curve, start: Floats) -> None:
     if isinstance(model, Equation):
         order = tuple(model.parameters.index(role.name) for role in roles(model))
     for first, second in combinations(model.groups, 2):
-        a, b = (
-            [k for k in order if k in own and k not in other]
-            for own, other in ((first, second), (second, first))
-        )
+        a, b = ([k for k in order if k in own and k not in other] for own, other in ((first, second), (second, first)))
         if a and len(a) == len(b):
             steering = [(j, k) for j, k in zip(a, b) if abs(start[j] - start[k]) > 0]
             j, k = steering[0] if steering else (a[0], b[0])
@@ -112,10 +107,6 @@ def _periods(equation: Equation, point: Floats) -> dict[int, float]:
         if node.op == "call" and node.text in PERIODIC:
             for position in sorted(equation.positions(node)):
                 slope = derivative(node.args[0], equation.parameters[position])
-                if slope != ZERO and not {equation.parameters[position], *equation.variables} & {
-                    *names(slope)
-                }:
-                    periods[position] = (
-                        2 * np.pi / abs(evaluate(slope, dict(zip(equation.parameters, point))))
-                    )
+                if slope != ZERO and not {equation.parameters[position], *equation.variables} & {*names(slope)}:
+                    periods[position] = 2 * np.pi / abs(evaluate(slope, dict(zip(equation.parameters, point))))
     return periods

@@ -17,9 +17,7 @@ from kaiki.numeric.lanes import Floats, Integers, Lanes, each, where
 
 MOST_ROWS = 1000
 _NAMES = ("+", "-", "*", "/", "neg", "^", "exp", "log", "sqrt", "sin", "cos", "atan")
-_ADD, _SUBTRACT, _MULTIPLY, _DIVIDE, _NEGATE, _POWER, _EXP, _LOG, _SQRT, _SIN, _COS, _ATAN = range(
-    len(_NAMES)
-)
+_ADD, _SUBTRACT, _MULTIPLY, _DIVIDE, _NEGATE, _POWER, _EXP, _LOG, _SQRT, _SIN, _COS, _ATAN = range(len(_NAMES))
 
 
 class Tape(NamedTuple):

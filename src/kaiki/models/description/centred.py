@@ -20,9 +20,7 @@ class Centred:
         self.noise = 4 * sums.error * np.outer(lengths, lengths)
         offsets = divide(sums.first, (sums.n, 0.0))
         self.cross = _above(add_product(sums.cross, negate(offsets), _turned(sums.first)), self.noise)
-        self.squares = _above(
-            add_product(sums.second, negate(offsets), sums.first), self.noise.diagonal()[:, None]
-        )
+        self.squares = _above(add_product(sums.second, negate(offsets), sums.first), self.noise.diagonal()[:, None])
         self.covariances = divide(self.cross, (np.maximum([self.n, self.n - 1], 0), 0.0))[0]
         high, low = np.broadcast_to(offsets, (2, *self.n.shape)).diagonal(axis1=1, axis2=2)
         means = add((high, low), (np.ldexp(sums.origins, -self.exponents), 0.0))
@@ -49,9 +47,7 @@ class Centred:
         """The matrices of n, both covariances, and r."""
         slopes = divide(self.cross, self.squares)
         r = np.sign(self.cross[0]) * np.sqrt(np.minimum(multiply(slopes, _turned(slopes))[0], 1))
-        return np.array(
-            [self.n, *np.ldexp(self.covariances, np.add.outer(self.exponents, self.exponents)), r]
-        )
+        return np.array([self.n, *np.ldexp(self.covariances, np.add.outer(self.exponents, self.exponents)), r])
 
     def doubtful_pairs(self) -> list[list[int]]:
         """Those whose own rows vary so much less than a whole column does that they lost digits."""

@@ -84,9 +84,7 @@ def _with_blanks(parts: Iterable[Part], width: int) -> Products:
     basis, all_origins = basis_of(variables, columns), np.pad(origins, (0, len(gappy)))
     extents = np.pad(np.where(np.isfinite(ranges), ranges, origins), ((0, 0), (0, len(gappy))))
     exponents = exponents_for(basis, extents, all_origins)
-    sums = (
-        accumulate_about(each, basis, all_origins, exponents)[0] for each in _filled(parts, origins, gappy)
-    )
+    sums = (accumulate_about(each, basis, all_origins, exponents)[0] for each in _filled(parts, origins, gappy))
     moments = reduce(Moments.plus, sums)
     high, low = moments.matrix()
     values, masks = np.arange(1, width + 1), np.zeros(width, int)

@@ -26,9 +26,7 @@ MOST_COLUMNS = 2500
 _MOST_COUNTED = 2**53
 
 
-def describe_table(
-    table: Table, chosen: Iterable[Any] | None, counts: Weighting, request: Request
-) -> Description:
+def describe_table(table: Table, chosen: Iterable[Any] | None, counts: Weighting, request: Request) -> Description:
     names, notices = _columns(table, chosen, counts, request.by)
     reader = _Reader(table, names, counts, request.by)
     if reader.classes and (request.class_width, request.class_start) != (None, None):
@@ -78,11 +76,7 @@ def _columns(
         names, others = list(dict.fromkeys(map(table.find, chosen))), []
     else:
         free = [name for name in table.names if name not in (*counts.columns, *by)]
-        names = [
-            name
-            for name in free
-            if table.kind(name) == "number" or (counts.kind and _holds_classes(table, name))
-        ]
+        names = [name for name in free if table.kind(name) == "number" or (counts.kind and _holds_classes(table, name))]
         others = [name for name in free if name not in names]
     if not names:
         raise DataError("describe.no_columns", names=list(table.names))

@@ -60,18 +60,14 @@ class Description(NamedTuple):
     def frequencies(self, column: int) -> list[Frequencies]:
         """A table for each group, all with the same classes."""
         classes = self.typed_classes.get(column) or self._classes(column)
-        low, high, value = (
-            np.array([float(getattr(c, end)) for c in classes]) for end in ("low", "high", "value")
-        )
+        low, high, value = (np.array([float(getattr(c, end)) for c in classes]) for end in ("low", "high", "value"))
         cuts = value if column in self.typed_classes else low
         counts = np.zeros(len(self.keys) * len(classes))
         for part in self._placed_parts():
             values = part.columns[column].floats()
             cells = part.group_numbers() * len(classes) + cuts.searchsorted(values, "right") - 1
             known = ~np.isnan(values) if part.weights is None else ~np.isnan(values) & (part.weights > 0)
-            counts += np.bincount(
-                cells[known], None if part.weights is None else part.weights[known], len(counts)
-            )
+            counts += np.bincount(cells[known], None if part.weights is None else part.weights[known], len(counts))
         return [
             Frequencies(low, high, value, own, own / total, own.cumsum(), own.cumsum() / total)
             for own in counts.astype(np.int64).reshape(len(self.keys), len(classes))
@@ -80,9 +76,7 @@ class Description(NamedTuple):
 
     def standard_scores(self) -> Iterator[tuple[Part, list[Floats]]]:
         """(x − mean) / SD for each column, within each row's group. The SD is the one that divides by n."""
-        frames = np.array(
-            [[_frame(summary, at) for summary in self.summaries] for at in range(len(self.names))]
-        )
+        frames = np.array([[_frame(summary, at) for summary in self.summaries] for at in range(len(self.names))])
         for part in self._placed_parts():
             scores = []
             for column, frame in zip(part.columns, frames):
@@ -124,15 +118,11 @@ class Description(NamedTuple):
         """The step between values that come with counts, where they lie on a short, even scale."""
         seen: set[float] = set()
         for part in self.parts if self.request.counts else ():
-            seen.update(
-                np.unique(part.complete([column])[0][0].astype(float))[: _MOST_CLASS_VALUES + 1].tolist()
-            )
+            seen.update(np.unique(part.complete([column])[0][0].astype(float))[: _MOST_CLASS_VALUES + 1].tolist())
             if len(seen) > _MOST_CLASS_VALUES:
                 return None
         gaps = [b - a for a, b in pairwise(sorted(Fraction(repr(value)) for value in seen))]
-        even = (
-            gaps and all(gap % min(gaps) == 0 for gap in gaps) and sum(gaps) / min(gaps) < _MOST_CLASS_VALUES
-        )
+        even = gaps and all(gap % min(gaps) == 0 for gap in gaps) and sum(gaps) / min(gaps) < _MOST_CLASS_VALUES
         return min(gaps) if even else None
 
 
@@ -150,6 +140,4 @@ def _round_width(span: Fraction, n: int) -> Fraction:
     """1, 2 or 5 times a power of ten, for about as many classes as Sturges' rule or, for a large n, Rice's."""
     ideal = span / math.ceil(min(max(1 + math.log2(n), 2 * n ** (1 / 3)), 80))
     power = Fraction(10) ** math.floor(math.log10(ideal.numerator) - math.log10(ideal.denominator))
-    return min(
-        (power * factor for factor in (1, 2, 5, 10)), key=lambda width: max(width / ideal, ideal / width)
-    )
+    return min((power * factor for factor in (1, 2, 5, 10)), key=lambda width: max(width / ideal, ideal / width))

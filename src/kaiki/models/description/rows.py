@@ -79,6 +79,4 @@ def rows_by_group(parts: Iterable[Part], sizes: Integers, width: int) -> Iterato
 def _joined(parts: list[Part]) -> Part:
     rows, columns, counts, groups = zip(*parts)
     joined_counts = None if counts[0] is None else np.concatenate(counts)
-    return Part(
-        np.concatenate(rows), list(map(joined_numbers, zip(*columns))), joined_counts, np.concatenate(groups)
-    )
+    return Part(np.concatenate(rows), list(map(joined_numbers, zip(*columns))), joined_counts, np.concatenate(groups))

@@ -58,9 +58,7 @@ def linear_flat(moments: Moments, spread: Spread, footprint: Spread) -> Linear:
 def linear_round(moments: Moments, spread: Spread) -> Linear:
     """The squared distance from the centroid on the coordinates, whose slopes are twice the centre."""
     size, (base, scale) = len(spread.variances), spread.units
-    coefficients, _, rss, _ = solve_groups(
-        _with_square(moments.moved(base.T.copy(), moments.exponents), size)
-    )
+    coefficients, _, rss, _ = solve_groups(_with_square(moments.moved(base.T.copy(), moments.exponents), size))
     extent = scale / 2.0 ** moments.exponents[0]
     centroid, mean_square = parts(spread.poses)[0][:size], spread.variances.sum(axis=0)
     center = coefficients.T[1:] / (2 * extent)

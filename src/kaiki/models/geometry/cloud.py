@@ -106,9 +106,7 @@ class Cloud(NamedTuple):
 
 
 @np.errstate(all="ignore")
-def gather(
-    columns: Sequence[Numbers], weights: Floats | None, sizes: Integers, units: Units | None = None
-) -> Cloud:
+def gather(columns: Sequence[Numbers], weights: Floats | None, sizes: Integers, units: Units | None = None) -> Cloud:
     """The cloud whose sets are consecutive runs of `sizes` rows. By default, each set gets units that suit it."""
     count, starts = len(columns[0].values), sizes.cumsum() - sizes
     highs, lows = zip(*(column.exact() for column in columns))
@@ -126,9 +124,7 @@ def gather(
         if low is not None:
             axis += low / each_point(scale, sizes)
     if units is None:
-        highest, lowest = (
-            extreme.reduceat(coordinates, starts, axis=1) for extreme in (np.maximum, np.minimum)
-        )
+        highest, lowest = (extreme.reduceat(coordinates, starts, axis=1) for extreme in (np.maximum, np.minimum))
         scale = power_of_two(np.maximum(highest, -lowest).max(axis=0))
         coordinates[:, :count] *= each_point(1 / scale, sizes)
     roots = _UNWEIGHTED if weights is None else np.sqrt(np.pad(weights, (0, WIDTH)))
@@ -179,9 +175,7 @@ def _load_points(x: Floats, y: Floats, z: Floats, solid: bool, at: int, count: i
 
 
 @InPlaceKernel
-def _shift(
-    xs: Floats, ys: Floats, zs: Floats, pieces: Integers, offsets: Floats, coordinates: Floats
-) -> None:
+def _shift(xs: Floats, ys: Floats, zs: Floats, pieces: Integers, offsets: Floats, coordinates: Floats) -> None:
     """All axes at once, so that an n×3 array is read only once. In 2-D, z is y again."""
     for piece in range(len(pieces)):
         start, size, own = pieces[piece, 0], pieces[piece, 1], pieces[piece, 2]
@@ -221,9 +215,7 @@ def _products(
             for j in range(i + 1):
                 running = spread(0.0)
                 for at in range(0, padded, count):
-                    running = running + load(block, i * _PIECE + at, count) * load(
-                        block, j * _PIECE + at, count
-                    )
+                    running = running + load(block, i * _PIECE + at, count) * load(block, j * _PIECE + at, count)
                 sums[piece, i, j] = sums[piece, j, i] = total(running)
 
 

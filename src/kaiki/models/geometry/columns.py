@@ -16,9 +16,7 @@ from kaiki.tables.table import Table
 _AXIS = re.compile(r"([xyz])(?![a-z0-9])")  # x, X [mm], x_m, X座標
 
 
-def choose_columns(
-    table: Table, shape: str, given: Any, taken: Sequence[str]
-) -> tuple[list[str], list[Message]]:
+def choose_columns(table: Table, shape: str, given: Any, taken: Sequence[str]) -> tuple[list[str], list[Message]]:
     """The names, and a notice if other columns of numbers were passed over. `taken` have other roles."""
     allowed = [dimension for name, dimension in SHAPES if name == shape]
     about = {
@@ -42,9 +40,7 @@ def choose_columns(
         return numeric, []
     example = ",".join((names if len(names) > 1 else numeric[numbered:])[: allowed[-1]])
     if not table.paths:
-        raise UsageError(
-            "shapes.choose_array_columns", count=len(numeric), names=numeric, example=example, **about
-        )
+        raise UsageError("shapes.choose_array_columns", count=len(numeric), names=numeric, example=example, **about)
     command = shlex.join(["kaiki", "shape", shape, table.paths[0], "--columns", example])
     raise UsageError("shapes.choose_columns", names=numeric, command=command, **about)
 
@@ -58,9 +54,7 @@ def _listed(given: Any, table: Table) -> list[Any]:
 def _named_axes(names: Sequence[str]) -> list[str]:
     """The columns called x, y and perhaps z, in that order."""
     found = sorted(
-        (match[1], name)
-        for name in names
-        if (match := _AXIS.match(unicodedata.normalize("NFKC", name).lower()))
+        (match[1], name) for name in names if (match := _AXIS.match(unicodedata.normalize("NFKC", name).lower()))
     )
     return [name for _, name in found] if "".join(axis for axis, _ in found) in ("xy", "xyz") else []
 

@@ -105,9 +105,7 @@ def _best_rival(shape: Shape, cloud: Cloud, spread: Spread, rivals: Floats) -> t
     count, each = rivals.shape[:2]
     owners = np.arange(count).repeat(each)
     sample = cloud.thinned(_TRIAL_POINTS).select(owners)
-    poses = refine(
-        shape, sample, rivals.reshape(count * each, -1), spread.weight[owners], _TRIAL_STEPS
-    ).parameters
+    poses = refine(shape, sample, rivals.reshape(count * each, -1), spread.weight[owners], _TRIAL_STEPS).parameters
     # Judged on all the points, since a sample may lack the few that tell the rivals apart.
     rss = cloud.select(owners).products(shape.surfaces[0], poses, [DISTANCE]).reshape(count, each)
     winners = np.arange(count), np.nan_to_num(rss, nan=np.inf).argmin(axis=1)

@@ -101,9 +101,7 @@ def fit_moments(request: Request, moments: Moments, infinite: Mask) -> Fits:
         poses, rss, readings = linear_round(moments, spread)
     rss = judge.without_noise(rss)
     sd = judge.residual_sd(rss)
-    return judge.fits(
-        poses, rss, {name: Reading(value, (error.T * sd).T) for name, (value, error) in readings.items()}
-    )
+    return judge.fits(poses, rss, {name: Reading(value, (error.T * sd).T) for name, (value, error) in readings.items()})
 
 
 @np.errstate(all="ignore")
@@ -123,9 +121,7 @@ def fit_cloud(request: Request, cloud: Cloud, rounding: Floats, infinite: Mask) 
     unbounded = ~found.converged & (judge.status == OK)
     if unbounded.any():
         some = cloud.select(unbounded)
-        for field, direct in zip(
-            found, unrefined(shape, some, direct_ellipses(some, spread.take(unbounded)))
-        ):
+        for field, direct in zip(found, unrefined(shape, some, direct_ellipses(some, spread.take(unbounded)))):
             field[unbounded] = direct
     return judge.geometric(found)._replace(unbounded=unbounded)
 
@@ -133,9 +129,7 @@ def fit_cloud(request: Request, cloud: Cloud, rounding: Floats, infinite: Mask) 
 class _Judge:
     """Keeps each set's status, which is the first reason found to refuse it."""
 
-    def __init__(
-        self, request: Request, spread: Spread, rows: Integers, rounding: Floats, infinite: Mask
-    ) -> None:
+    def __init__(self, request: Request, spread: Spread, rows: Integers, rounding: Floats, infinite: Mask) -> None:
         shape = request.shape
         self.request, self.spread, self.blur = request, spread, spread.blur(rounding)
         self.n = np.rint(spread.weight).astype(np.int64) if request.repeats else rows
@@ -171,9 +165,7 @@ class _Judge:
         failed = self.status != OK
         for array in (poses, rss, *(array for reading in readings.values() for array in reading)):
             array[failed] = np.nan
-        return Fits(
-            self.status, self.n, self.df, self.spread, poses, rss, readings, *np.zeros((2, len(rss)), bool)
-        )
+        return Fits(self.status, self.n, self.df, self.spread, poses, rss, readings, *np.zeros((2, len(rss)), bool))
 
 
 def _inverse(matrices: Floats) -> tuple[Floats, Mask]:

@@ -33,9 +33,7 @@ class Form(NamedTuple):
 
     @classmethod
     def empty(cls, count: int) -> "Form":
-        return cls(
-            np.zeros(count, np.int64), np.zeros(count), np.full(count, np.inf), np.full(count, -np.inf)
-        )
+        return cls(np.zeros(count, np.int64), np.zeros(count), np.full(count, np.inf), np.full(count, -np.inf))
 
     def merge(self, other: "Form") -> "Form":
         lowest, highest = np.minimum(self.lowest, other.lowest), np.maximum(self.highest, other.highest)
@@ -98,9 +96,7 @@ class Fitted(NamedTuple):
         """The points again, outliers included. Arrays are checked first, since their owner may have changed them."""
         if not self.source.table.paths:
             form = reduce(Form.merge, self.source.replay(self._measure_inliers), Form.empty(len(self.fits.n)))
-            if not np.allclose(
-                [form.sizes, *form[2:]], [self.form.sizes, *self.form[2:]], 0, 1e-13, equal_nan=True
-            ):
+            if not np.allclose([form.sizes, *form[2:]], [self.form.sizes, *self.form[2:]], 0, 1e-13, equal_nan=True):
                 raise DataError("linear.data_changed")
         return self.source.replay(lambda points: points)
 
@@ -124,9 +120,7 @@ class Fitted(NamedTuple):
         runs, sizes, order = points.in_runs(len(self.fits.poses))
         found = np.empty(len(points.rows))
         with np.errstate(all="ignore"):
-            own = distances(
-                self.request.shape, gather(runs.columns, None, sizes, self.fits.units), self.fits.poses
-            )
+            own = distances(self.request.shape, gather(runs.columns, None, sizes, self.fits.units), self.fits.poses)
             found[order] = own[0] * each_point(self.fits.units.scale, sizes) + 0.0
         return found
 
@@ -137,9 +131,7 @@ class Fitted(NamedTuple):
     def critical(self) -> Floats:
         """How many standard errors on each side of an estimate make its interval."""
         level = self.request.level
-        distinct, places = np.unique(
-            self.fits.df + (math.inf if self.request.known_sigma else 0), return_inverse=True
-        )
+        distinct, places = np.unique(self.fits.df + (math.inf if self.request.known_sigma else 0), return_inverse=True)
         return np.array([t_critical(level, df) for df in distinct.tolist()])[places]
 
     def refusal(self, index: int) -> Message | None:
@@ -173,9 +165,7 @@ class Fitted(NamedTuple):
         if sizes := fits.readings.get("radius") or fits.readings.get("semi_axes"):
             vague = np.atleast_2d(self.critical() * sizes.std_error.T >= sizes.value.T).any(axis=0)
             doubts[Message("shapes.size_uncertain", shape=shape)] = vague & ~fits.unbounded
-        return {
-            message: mask for message, sets in doubts.items() if (mask := sets & (fits.status == OK)).any()
-        }
+        return {message: mask for message, sets in doubts.items() if (mask := sets & (fits.status == OK)).any()}
 
 
 def fit_shapes(request: Request, source: Source) -> Fitted:
@@ -192,9 +182,7 @@ def fit_shapes(request: Request, source: Source) -> Fitted:
     return Fitted(request, source, census, *fit_points(request, points, sizes, census.infinite), outliers)
 
 
-def fit_points(
-    request: Request, points: Part, sizes: Integers, infinite: Mask
-) -> tuple[Fits, Form, Moments | None]:
+def fit_points(request: Request, points: Part, sizes: Integers, infinite: Mask) -> tuple[Fits, Form, Moments | None]:
     """From points in memory, sorted by set."""
     if request.one_pass:
         moments, _ = accumulate(
@@ -222,9 +210,7 @@ def _without_outliers(request: Request, points: Part, sizes: Integers) -> tuple[
         kept[index] = np.count_nonzero(inliers[run])
     if not kept.any():
         raise FitError("shapes.no_inliers", shape=noun(request.shape.name))
-    outliers = Outliers(
-        points.positions()[np.flatnonzero(~inliers)], np.r_[0, (sizes - kept).cumsum()], cutoffs
-    )
+    outliers = Outliers(points.positions()[np.flatnonzero(~inliers)], np.r_[0, (sizes - kept).cumsum()], cutoffs)
     return points.take(np.flatnonzero(inliers)), kept, outliers
 
 

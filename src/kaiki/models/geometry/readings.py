@@ -23,9 +23,7 @@ class Reading(NamedTuple):
     std_error: Floats
 
 
-def read(
-    shape: Shape, units: Units, poses: Floats, covariance: Floats, centroid: Floats
-) -> dict[str, Reading]:
+def read(shape: Shape, units: Units, poses: Floats, covariance: Floats, centroid: Floats) -> dict[str, Reading]:
     """`covariance` (k, k, m) is that of the shape's freedoms, and `centroid` (3, m) is in the sets' units."""
     gauge = _Gauge(shape, units, poses, covariance)
     bend, zero = gauge.bends[0], np.zeros(len(poses))

@@ -49,11 +49,7 @@ def as_algebraic(fitted: Fitted, points: Part) -> Fitted | None:
     if not request.one_pass or not request.shape.has_linear_form:
         return None
     fits, form, moments = fit_points(request, points, np.array([len(points.rows)]), np.array([False]))
-    return (
-        fitted._replace(request=request, fits=fits, form=form, moments=moments)
-        if fits.status[0] == OK
-        else None
-    )
+    return fitted._replace(request=request, fits=fits, form=form, moments=moments) if fits.status[0] == OK else None
 
 
 @np.errstate(all="ignore")
@@ -64,9 +60,7 @@ def first_steps(fitted: Fitted, points: Part, linear: Fitted | None) -> list[tup
     pose = linear.fits.poses if linear else _winning_start(fitted, cloud)
     path = []
     for _ in range(_STEPS_SHOWN + 1):
-        readings = read(
-            shape, spread.units, pose, np.zeros((len(shape.free),) * 2 + (1,)), parts(spread.poses)[0]
-        )
+        readings = read(shape, spread.units, pose, np.zeros((len(shape.free),) * 2 + (1,)), parts(spread.poses)[0])
         values = np.hstack([reading.value[0] for reading in readings.values()]).tolist()
         path.append((values, unrefined(shape, cloud, pose).rss.item() * spread.units.scale[0] ** 2))
         for limit in (1, 20):  # a step that fails is tried again with more damping
@@ -82,7 +76,5 @@ def _winning_start(fitted: Fitted, cloud: Any) -> Floats:
     shape, spread = fitted.request.shape, fitted.fits.spread
     rivals = starts(shape, cloud, spread)[0]
     copies = np.zeros(len(rivals), int)
-    rss = np.nan_to_num(
-        refine(shape, cloud.select(copies), rivals, spread.weight[copies], 40).rss, nan=np.inf
-    )
+    rss = np.nan_to_num(refine(shape, cloud.select(copies), rivals, spread.weight[copies], 40).rss, nan=np.inf)
     return rivals[np.argmax(rss <= rss.min() * (1 + 1e-6)), None]

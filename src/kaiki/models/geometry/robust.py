@@ -55,9 +55,7 @@ def find_inliers(
     reaches = abs(values - middle).max(axis=0)
     extent = np.quantile(reaches, 0.5, method="lower") or reaches.max() or 1.0
     units = Units(middle, np.array([extent]))
-    sample = gather(
-        drawn, None if weights is None or repeats else weights[rows], np.array([len(rows)]), units
-    )
+    sample = gather(drawn, None if weights is None or repeats else weights[rows], np.array([len(rows)]), units)
     search = _Search(shape, sample, weighed=threshold is None)
     if threshold is None:
         rounding = max(column.rounding() for column in columns) * (abs(middle).max() / units.scale[0] + 1)
@@ -67,9 +65,7 @@ def find_inliers(
     if np.isnan(found.pose).any():  # nothing fits, and the fit of all the points will say why
         return found._replace(inliers=np.ones(count, bool), cutoff=math.nan)
     if count > len(rows) or repeats:
-        whole = _Search(
-            shape, gather(columns, weights, np.array([count]), units), search.weighed and not repeats
-        )
+        whole = _Search(shape, gather(columns, weights, np.array([count]), units), search.weighed and not repeats)
         found = whole.settle(found.pose, whole.gaps(found.pose) <= found.cutoff, lambda *_: found.cutoff)
     return found._replace(cutoff=found.cutoff * units.scale[0])
 
@@ -202,9 +198,7 @@ class _Search:
         for first in range(0, len(poses), 32):
             pose = poses[first : first + 32].T[..., None]
             place = to_frame(pose, x, y, z)
-            squares[first : first + 32] = sum(
-                offset(each, pose, *place)[0] ** 2 for each in self.shape.surfaces
-            )
+            squares[first : first + 32] = sum(offset(each, pose, *place)[0] ** 2 for each in self.shape.surfaces)
         return np.sqrt(squares) * (1.0 if self.roots is None else self.roots[some])
 
     def _trimmed(self, share: float, poses: Floats) -> Floats:
@@ -228,9 +222,7 @@ class _Search:
 
     def _subsets(self, places: Integers) -> Cloud:
         sets, size = places.shape
-        return self.cloud.picked(
-            places.ravel(), np.full(sets, size), self.cloud.units.take(np.zeros(sets, int))
-        )
+        return self.cloud.picked(places.ravel(), np.full(sets, size), self.cloud.units.take(np.zeros(sets, int)))
 
     def _refit(self, cloud: Cloud, poses: Floats) -> Floats:
         if self.shape.flat:

@@ -78,9 +78,7 @@ class Source(NamedTuple):
             codes, keys = keys_of(batch, self.by)
             points, census = _sifted(self._points(batch, np.asarray(codes, np.int64)), len(keys))
             infinite.update(keys[group] for group in np.flatnonzero(census.infinite).tolist())
-            return GroupSums(
-                keys, accumulate(points.for_sums(), basis, len(keys))[0], census.skipped, census.tally
-            )
+            return GroupSums(keys, accumulate(points.for_sums(), basis, len(keys))[0], census.skipped, census.tally)
 
         sums = _unless_empty(fold(self.table, sum_batch, self._numbers(), self.by))
         keys = list(sums.keys)
@@ -94,9 +92,7 @@ class Source(NamedTuple):
         if self.by:
             groups = split(self.table, self.by, self._numbers())
             sizes, source = np.diff(groups.starts), self._replace(keys=groups.keys)
-            points, census = _sifted(
-                self._points(groups.batch, np.arange(len(sizes)).repeat(sizes)), len(sizes)
-            )
+            points, census = _sifted(self._points(groups.batch, np.arange(len(sizes)).repeat(sizes)), len(sizes))
             census = census._replace(tally=groups.keyless.merge(census.tally))
             if len(points.rows) < groups.starts[-1]:
                 sizes = points.in_runs(len(sizes))[1]

@@ -27,9 +27,7 @@ def starts(shape: Shape, cloud: Cloud, spread: Spread) -> Floats:
     if shape.name == "cylinder":
         chunks = [slice(at, at + _CYLINDERS_AT_ONCE) for at in range(0, len(cloud.sizes), _CYLINDERS_AT_ONCE)]
         return np.concatenate([_cylinders(cloud.select(chunk), spread.poses[chunk]) for chunk in chunks])
-    _, means, covariances = cloud.moments(
-        spread.poses, (U, V, W, SQUARE) if shape.span == 3 else (U, V, SQUARE)
-    )
+    _, means, covariances = cloud.moments(spread.poses, (U, V, W, SQUARE) if shape.span == 3 else (U, V, SQUARE))
     misfit, equation = _taubin(means[-1], covariances)
     round_start = round_pose(spread.poses, means[-1], equation + misfit * _LOPSIDED[: len(equation)])
     if shape.name != "ellipse":

@@ -74,9 +74,7 @@ class TrendDesign(Design):
         elif form.intercept:
             size = number(abs(form.intercept))
             y = Node("+", (y, Node("neg", (size,)) if form.intercept > 0 else size))
-        x, y = (
-            Node("call", (tree,), "ln") if log else tree for tree, log in ((x, form.log_x), (y, form.log_y))
-        )
+        x, y = (Node("call", (tree,), "ln") if log else tree for tree, log in ((x, form.log_x), (y, form.log_y)))
         pieces = plain_design((label(x),), form.y, form.degree, True).pieces
         super().__init__((x, y), (), pieces, form.intercept is None)
 

@@ -27,6 +27,4 @@ def decode_trendline(saved: Fields) -> Trendline:
         raise ValueError("form")
     line = LinearFit(model, plain.sums, None)
     line.axes = plain.axes
-    return Trendline(
-        form, line, ScoresInY(*(saved.part("in_y").get(name, float) for name in ScoresInY._fields))
-    )
+    return Trendline(form, line, ScoresInY(*(saved.part("in_y").get(name, float) for name in ScoresInY._fields)))

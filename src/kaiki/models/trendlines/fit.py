@@ -115,9 +115,7 @@ class Trendline(Regression):
         with np.errstate(all="ignore"):
             scatter = self.scatter / np.sqrt(weight) / (fit if self.weighting.kind == "sigma" else 1)
             mean, single = critical * error, critical * np.hypot(error, scatter)
-        return Prediction(
-            fit, *(_to_y(self.form, logarithm + reach) for reach in (-mean, mean, -single, single))
-        )
+        return Prediction(fit, *(_to_y(self.form, logarithm + reach) for reach in (-mean, mean, -single, single)))
 
     def outside(self, batch: Batch) -> np.ndarray:
         return self.line.outside(batch) | (self.form.log_x & (batch.numbers[self.form.x].values <= 0))

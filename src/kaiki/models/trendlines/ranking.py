@@ -35,18 +35,14 @@ def fit_in_y(trendline: Trendline, table: Table) -> FitInY:
     if not form.log_y or not trendline.line.solution.rss:
         return FitInY(trendline, trendline.coefficients, trendline.in_y.r_squared, _aicc(trendline))
     (low, high), (a, b) = trendline.ranges[form.x], trendline.coefficients
-    centre = (
-        0.0 if form.intercept else high if b > 0 else low
-    )  # where the curve is highest, and counts for most
+    centre = 0.0 if form.intercept else high if b > 0 else low  # where the curve is highest, and counts for most
     span = 1.0 if form.log_x else high - low or high
     start, fixed = {"b": b * span}, {"c": centre} | ({} if form.log_x else {"s": span})
     if form.intercept:
         fixed["m"] = a
     else:
         start["m"] = trendline.mean_at(trendline.along(np.array([centre])), errors=False)[0][0]
-    curve = fit_equation(
-        table, _CENTRED[form.kind], form.x, form.y, trendline.weighting, trendline.level, start, fixed
-    )
+    curve = fit_equation(table, _CENTRED[form.kind], form.x, form.y, trendline.weighting, trendline.level, start, fixed)
     b = curve.values["b"] / span
     with np.errstate(all="ignore"):
         a = curve.values["m"] * np.exp(-b * (np.log(centre) if form.log_x else centre))

@@ -16,9 +16,7 @@ _DATA_COLOUR, _FIT_COLOUR = "#0072b2", "#d55e00"
 _MOST_LARGE_MARKERS = 500
 
 
-def write_data(
-    workbook: Any, fit: Regression, listing: Listing, curve: Callable[[Floats], Floats], lang: str
-) -> None:
+def write_data(workbook: Any, fit: Regression, listing: Listing, curve: Callable[[Floats], Floats], lang: str) -> None:
     """With one predictor the chart has `curve(x)`. With more, it sets the observed against the fitted values."""
     sheet, columns = Sheet(workbook, Message("toolpak.data_sheet"), lang), _columns(fit, listing)
     headings, y = [heading for heading, _ in columns], len(listing.predictors) + 1

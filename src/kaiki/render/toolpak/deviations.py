@@ -59,9 +59,7 @@ def _write_totals(sheet: Sheet, sums: PairSums, row: int, weighted: bool) -> Non
         return f"{letter}2:{letter}{row - 1}"
 
     n, zero = sums.n, Fraction(0)
-    totals = dict(
-        zip("BCDEFGH", (n * sums.mean_x, n * sums.mean_y, zero, zero, sums.sxy, sums.sxx, sums.syy or zero))
-    )
+    totals = dict(zip("BCDEFGH", (n * sums.mean_x, n * sums.mean_y, zero, zero, sums.sxy, sums.sxx, sums.syy or zero)))
     summed = [
         _Live(f"SUMPRODUCT({cells(letter)},{cells('I')})" if weighted else f"SUM({cells(letter)})", total)
         for letter, total in totals.items()

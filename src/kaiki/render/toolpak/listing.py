@@ -37,9 +37,7 @@ class Listing(NamedTuple):
                 residuals,
                 *(batch.numbers[name].floats() for name in fit.predictors),
             ]
-            columns += [
-                np.array([*labels.levels, None], object)[labels.codes] for labels in batch.labels.values()
-            ]
+            columns += [np.array([*labels.levels, None], object)[labels.codes] for labels in batch.labels.values()]
             pieces.append([column[~np.isnan(residuals)] for column in columns])
         whole = [np.concatenate(column) for column in zip(*pieces)]
         return cls._make([*whole[:6], dict(zip([*fit.predictors, *fit.levels], whole[6:]))])

@@ -26,9 +26,7 @@ def rows_that_fit(fit: LinearFit) -> int:
     return SHEET_ROWS - _ROWS_ABOVE_RESIDUALS - len(fit.layout)
 
 
-def write_summary(
-    workbook: Any, fit: LinearFit, listing: Listing | None, notes: Sequence[Inline], lang: str
-) -> None:
+def write_summary(workbook: Any, fit: LinearFit, listing: Listing | None, notes: Sequence[Inline], lang: str) -> None:
     """Notes go where the ToolPak leaves the sheet empty, beside the regression statistics."""
     if len(notes) > len(_NOTE_ROWS):
         notes = [*notes[: len(_NOTE_ROWS) - 1], Message("toolpak.more_notes")]

@@ -50,11 +50,7 @@ def adjusted_working(fit: LinearFit, adjustment: Adjustment, derivation: bool) -
         ]
     else:
         start = _estimates(fit, adjustment)
-        errors = [
-            Paragraph(
-                Message("methods.huber_errors" if adjustment.method in PSI else "methods.true_x_errors")
-            )
-        ]
+        errors = [Paragraph(Message("methods.huber_errors" if adjustment.method in PSI else "methods.true_x_errors"))]
     if len(fit.names) <= _LARGEST_MATRIX:
         errors.append(Equation([Math("V = #entries", entries=matrix(covariance(fit).tolist()))]))
     return [

@@ -65,18 +65,14 @@ def _derivation(big_w: Inline) -> Document:
     return [
         Paragraph(Message("curves.derivation")),
         Equation([Math(r"S(\delta) \approx (r - J\delta)^\top #W (r - J\delta)", W=big_w)]),
-        Equation(
-            [Math(r"\frac{\partial S}{\partial \delta} \approx -2 J^\top #W (r - J\delta) = 0", W=big_w)]
-        ),
+        Equation([Math(r"\frac{\partial S}{\partial \delta} \approx -2 J^\top #W (r - J\delta) = 0", W=big_w)]),
     ]
 
 
 def _iteration(fit: CurveFit, minimum: Minimum, big_w: Inline) -> Document:
     model = fit.curve.model
     linear = [model.parameters[position] for position in model.linear]
-    solved = (
-        [Paragraph(Message("curves.solved_exactly", names=linear))] if linear and minimum.searched else []
-    )
+    solved = [Paragraph(Message("curves.solved_exactly", names=linear))] if linear and minimum.searched else []
     return [
         Paragraph(Message("curves.searched" if minimum.searched else "curves.not_searched")),
         *solved,
@@ -97,9 +93,7 @@ def _residuals(fit: CurveFit, rows: Rows, fitted: Floats) -> Grid:
         columns += [(Math("r^2" if sample.roots is None else "w r^2"), sample.weigh(residuals) ** 2)]
     return Grid(
         [Message("curves.row"), *(label for label, _ in columns)],
-        abridged(
-            len(fitted), lambda row: [int(positions[row]) + 1, *(float(values[row]) for _, values in columns)]
-        ),
+        abridged(len(fitted), lambda row: [int(positions[row]) + 1, *(float(values[row]) for _, values in columns)]),
         [[Math("S"), *[""] * (len(columns) - 1), fit.goodness.rss]],
     )
 
@@ -110,15 +104,11 @@ def _errors(fit: CurveFit, big_w: Inline) -> Document:
     document: Document = [Paragraph(Message("curves.errors_known" if known else "curves.errors"))]
     if not known:
         slots = {"S": fit.goodness.rss, "n": n, "p": n - df}
-        document.append(
-            step(r"s = \sqrt{\frac{S}{n - p}}", r"\sqrt{\frac{#S}{#n - #p}}", fit.scatter, **slots)
-        )
+        document.append(step(r"s = \sqrt{\frac{S}{n - p}}", r"\sqrt{\frac{#S}{#n - #p}}", fit.scatter, **slots))
     shown, covariance = np.flatnonzero(~np.isnan(fit.std_errors)).tolist(), fit.covariance
     lines = [Math(r"V = #s (J^\top #W J)^{-1}", s="" if known else Math("s^2"), W=big_w)]
     if 0 < len(shown) <= _MOST_SHOWN:
-        lines.append(
-            Math("= #V", V=matrix([[Number(float(covariance[i, j]), 4) for j in shown] for i in shown]))
-        )
+        lines.append(Math("= #V", V=matrix([[Number(float(covariance[i, j]), 4) for j in shown] for i in shown])))
     errors = [
         Math(
             r"\mathrm{SE}(#name) = \sqrt{#v} = #e",

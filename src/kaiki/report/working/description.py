@@ -88,9 +88,7 @@ def _deviations(rows: Ends, n: Fraction, mean: Fraction, squares: Fraction, nota
             [Math("x"), deviation, square], rows, cells, [n * mean, zero, squares], [mean, zero, squares / n]
         )
     header = [Math("x"), Math("f"), Math("fx"), deviation, square, Math("f #square", square=square)]
-    return worked_table(
-        header, rows, cells, ["", n, n * mean, "", "", squares], ["", "", mean, "", "", squares / n]
-    )
+    return worked_table(header, rows, cells, ["", n, n * mean, "", "", squares], ["", "", mean, "", "", squares / n])
 
 
 def _spread_steps(n: Fraction, squares: Fraction, notation: Notation) -> Document:
@@ -130,17 +128,13 @@ def _order_steps(summary: Summary, column: int, rows: Ends, definition: str) -> 
     if statistics.n == len(rows) <= _MOST_LISTED and None not in rows:
         in_order = series(sorted(row[0] for row in rows if row), ",")
         document.append(Paragraph(Message("describe.in_order", values=in_order)))
-    document.append(
-        Paragraph(Message("describe.places", kth=Math("x_{(k)}"), places=[Number(at) for at in places]))
-    )
+    document.append(Paragraph(Message("describe.places", kth=Math("x_{(k)}"), places=[Number(at) for at in places])))
     names = (Math("Q_1"), Message("describe.median"), Math("Q_3"))
     quartiles = [between(summary.ranked, column, place) for place in places]
     for name, place, value in zip(names, places, quartiles):
         i, j = math.floor(place), math.ceil(place)
         if i == j:
-            document.append(
-                Equation([Math("#name = x_{(#i)} = #value", name=name, i=i, value=Number(value))])
-            )
+            document.append(Equation([Math("#name = x_{(#i)} = #value", name=name, i=i, value=Number(value))]))
         else:
             slots = {
                 "name": name,
@@ -186,7 +180,5 @@ def _pair_steps(summary: Summary, x: int, y: int, notation: Notation) -> Documen
         *covariance_steps(sums, notation),
     ]
     if sums.n > 1:
-        document.append(
-            notation.step(formula, r"\frac{#a}{#b - 1}", sums.sxy / (sums.n - 1), a=sums.sxy, b=sums.n)
-        )
+        document.append(notation.step(formula, r"\frac{#a}{#b - 1}", sums.sxy / (sums.n - 1), a=sums.sxy, b=sums.n))
     return [*document, *correlation_steps(sums)]

@@ -67,9 +67,7 @@ def error_steps(fit: LinearFit, notation: Notation) -> Document:
     else:
         formula = r"s = \sqrt{\frac{\sum #w (y - \hat y)^2}{n - #k}}"
         document.append(Paragraph(Message("working.scatter_rule")))
-        document.append(
-            notation.step(formula, r"\sqrt{\frac{#a}{#b}}", fit.scatter, k=fit.rank, a=residual, b=df)
-        )
+        document.append(notation.step(formula, r"\sqrt{\frac{#a}{#b}}", fit.scatter, k=fit.rank, a=residual, b=df))
     if fit.design.is_line and fit.design.intercept:
         return document + _line_errors(fit, notation)
     return [*document, Paragraph(Message("working.errors_from_inverse", rule=Math(r"s \sqrt{c}")))]
@@ -113,9 +111,7 @@ def _residual_table(fit: LinearFit, rows: Ends, notation: Notation) -> Grid:
         r"#w (y - \bar y)^2" if centred else "#w y^2",
     ]
     balanced = Fraction(0) if centred and not notation.weighted else ""
-    return worked_table(
-        [*map(notation.math, header)], rows, cells, ["", "", balanced, *_sums_of_squares(fit)]
-    )
+    return worked_table([*map(notation.math, header)], rows, cells, ["", "", balanced, *_sums_of_squares(fit)])
 
 
 def _sums_of_squares(fit: LinearFit) -> tuple[Fraction, Fraction]:

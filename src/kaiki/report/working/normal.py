@@ -40,9 +40,7 @@ class NormalEquations:
         cells = dict.fromkeys(self.columns[place].cell for place in self.places if self.columns[place].cell)
         self.dummies: dict[Any, Math] = {cell: Math("d_{#k}", k=k) for k, cell in enumerate(cells, 1)}
         count = len(fit.design.variables) - 1
-        self.variables = [Math("x") if count == 1 else Math("x_{#k}", k=k + 1) for k in range(count)] + [
-            Math("y")
-        ]
+        self.variables = [Math("x") if count == 1 else Math("x_{#k}", k=k + 1) for k in range(count)] + [Math("y")]
 
     def steps(self, rows: Ends, derivation: bool) -> Document:
         document = [*self._model(), *(self._derivation() if derivation else [])]
@@ -60,9 +58,7 @@ class NormalEquations:
         document += self._products(rows, plain)
         if len(self.places) == 1:
             return document + self._quotient(plain, solution[0])
-        document += lu_steps(
-            plain[np.ix_(self.places, self.places)], plain[self.places, -1], self.unknowns, solution
-        )
+        document += lu_steps(plain[np.ix_(self.places, self.places)], plain[self.places, -1], self.unknowns, solution)
         return [*document, Paragraph(Message("working.the_fit")), Equation([self._fitted(solution)])]
 
     def _model(self) -> Document:

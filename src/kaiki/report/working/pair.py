@@ -93,12 +93,8 @@ def raw_sum_steps(sums: PairSums, rows: Ends | None, notation: Notation) -> Docu
     n, mean_x, mean_y, sxx, sxy, _ = sums
     raw = {"x": n * mean_x, "y": n * mean_y, "xy": sxy + n * mean_x * mean_y, "xx": sxx + n * mean_x**2}
     header = [notation.math(name) for name in ("#w x", "#w y", "#w xy", "#w x^2")]
-    table = rows and worked_table(
-        header, rows, lambda x, y, w: [w * x, w * y, w * x * y, w * x * x], [*raw.values()]
-    )
-    shown = {
-        name: Number(value, _RAW_DIGITS) for name, value in {**raw, "top": n * sxy, "bottom": n * sxx}.items()
-    }
+    table = rows and worked_table(header, rows, lambda x, y, w: [w * x, w * y, w * x * y, w * x * x], [*raw.values()])
+    shown = {name: Number(value, _RAW_DIGITS) for name, value in {**raw, "top": n * sxy, "bottom": n * sxx}.items()}
     return [
         Heading(Message("working.raw_sums"), 2),
         *([table] if table else []),

@@ -85,9 +85,7 @@ def _linear_form(fitted: Fitted) -> Document:
         Paragraph(Message("shapes.linear_rule", form=Math(form), unknowns=unknowns)),
         Equation([Math(rf"S = \sum {weight}({residual})^2")]),
         Paragraph(Message("shapes.normal_rule")),
-        Equation(
-            [Math("#sums #unknowns = #right", sums=sums, unknowns=column(unknowns), right=column(right))]
-        ),
+        Equation([Math("#sums #unknowns = #right", sums=sums, unknowns=column(unknowns), right=column(right))]),
         *lu_steps(*normal_equations(fitted.moments.group(0), shape.dimension), unknowns, solution),
         *([] if shape.flat else _center_and_radius(fitted, unknowns, solution)),
         Equation(equations(fitted)),
@@ -124,10 +122,7 @@ def _principal_axes(fitted: Fitted) -> Document:
     formula = rf"M = \sum {weight}(p - \bar{{p}})(p - \bar{{p}})^\top = #M"
     header = [
         Message("shapes.eigenvalue"),
-        *(
-            Message("shapes.component", label=Message("shapes.eigenvector"), name=axis)
-            for axis in "xyz"[:size]
-        ),
+        *(Message("shapes.component", label=Message("shapes.eigenvector"), name=axis) for axis in "xyz"[:size]),
     ]
     return [
         Heading(Message("shapes.centroid"), 2),
@@ -148,9 +143,7 @@ def _refinement(fitted: Fitted) -> Document:
     readings, digits = fitted.fits.readings, digits_for(fitted)
     last = np.hstack([reading.value[0] for reading in readings.values()]).tolist(), fitted.quality()["rss"][0]
     path = [*enumerate(first_steps(fitted, points, linear)), (Message("shapes.converged"), last)]
-    rows: list[Any] = [
-        [name, *(Number(value, digits) for value in values), rss] for name, (values, rss) in path
-    ]
+    rows: list[Any] = [[name, *(Number(value, digits) for value in values), rss] for name, (values, rss) in path]
     header = [
         Message("shapes.step"),
         *(label for name in readings for label in labels(fitted, name)),
@@ -181,9 +174,7 @@ def _distances(fitted: Fitted) -> Document:
     weighted, squares = bool(fitted.source.weighting.kind), rms * rms * weight
     header: list[Inline] = [Message("shapes.row"), *fitted.source.labels, *[Math("w")] * weighted, Math("d")]
     footer: list[Any] = [Message("working.total"), *[""] * shape.dimension, *[weight] * weighted, "", squares]
-    lowest, highest = (
-        limit[0].item() * scale * bool(rms) for limit in (fitted.form.lowest, fitted.form.highest)
-    )
+    lowest, highest = (limit[0].item() * scale * bool(rms) for limit in (fitted.form.lowest, fitted.form.highest))
     tube = shape.flat and len(shape.surfaces) > 1
     mean = r"\frac{\sum w d^2}{\sum w}" if weighted else r"\frac{\sum d^2}{n}"
     formula, numbers = (r"2 \max d", r"2 \times #high") if tube else (r"\max d - \min d", "#high - #low")

@@ -98,6 +98,4 @@ def worked_table(
         line(Message("working.total"), totals),
         *([line(Message("working.mean"), means)] if means else []),
     ]
-    return Grid(
-        ["", *header], [None if row is None else line("", cells(*map(exact, row))) for row in rows], footer
-    )
+    return Grid(["", *header], [None if row is None else line("", cells(*map(exact, row))) for row in rows], footer)
