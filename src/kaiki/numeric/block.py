@@ -45,7 +45,7 @@ class Block(NamedTuple):
     rows: int
     slots: int
     norms: Floats
-    """Each slot's weighted length. After them, whether each slot's lows have ever been used."""
+    """Each slot's weighted length. After them, whether each slot's lows have ever been used, and then scratch."""
     ranges: Floats
     """The least and the greatest of each source so far."""
     tally: Integers
@@ -108,6 +108,42 @@ def stage(block: Block, inputs: Inputs, start: int, count: int) -> bool:
     return has_lows or len(recipe) > 0
 
 
+def stage_plainly(block: Block, inputs: Inputs, start: int, count: int) -> bool:
+    """As `stage`, in one sweep, if every row counts and no value needs a low. Says whether that was so."""
+    sources, codes, origins, scales, recipe = inputs
+    cells, width, extremes = block.cells, step(count), block.norms[2 * block.slots :]
+    blanks_are_common = block.tally[MISSING] * 1024 > start
+    if count % WIDTH or len(codes) or len(recipe) or weighted_part(inputs) == WEIGHTED or blanks_are_common:
+        return False
+    for variable in range(len(sources)):
+        if sources[variable, 2] or block.norms[block.slots + variable + 1]:
+            return False
+    for variable in range(len(sources)):
+        source = view(sources[variable, 0] + 8 * start * sources[variable, 1], count, sources[variable, 1])
+        high, origin, scale = at(block, HIGH, variable + 1), origins[0, variable], scales[variable]
+        smallest, largest, squares = spread(np.inf), spread(-np.inf), spread(0.0)
+        for row in range(0, count, width):
+            value = load(source, row, width) if source.strides[0] == 8 else load_apart(source, row, width)
+            smallest, largest = where(smallest < value, smallest, value), where(largest > value, largest, value)
+            value = (value - origin) * scale
+            store(cells, high + row, width, value)
+            squares = squares + value * value
+        lowest, highest = least(smallest), greatest(largest)
+        # A difference of floats within a factor of two is exact.
+        is_exact = not origin or (min(origin / 2, origin * 2) <= lowest and highest <= max(origin / 2, origin * 2))
+        if not (is_exact and total(squares) < np.inf):
+            return False
+        block.norms[variable + 1] = np.sqrt(total(squares))
+        extremes[2 * variable], extremes[2 * variable + 1] = lowest, highest
+    for variable in range(len(sources)):
+        _widen_range(block, variable, extremes[2 * variable], extremes[2 * variable + 1])
+    for row in range(0, count, width):
+        store(cells, row, width, 1.0)
+    block.norms[0] = np.sqrt(count)
+    block.tally[KEPT] += count
+    return True
+
+
 def _read(block: Block, inputs: Inputs, start: int, count: int) -> None:
     """Copies the sources in. A row's check ends as NaN if it has a blank, or else infinite if a value is."""
     sources, codes, origins, _, _ = inputs
@@ -164,7 +200,7 @@ def _screen(block: Block, inputs: Inputs, start: int, count: int) -> None:
             heaviest = where(weights > heaviest, weights, heaviest)
             store(cells, weight + row, width, weights * inputs[3][-1])
     if weighted:
-        block.ranges[0, -1], block.ranges[1, -1] = 0.0, max(block.ranges[1, -1], greatest(heaviest))
+        _widen_range(block, -1, 0.0, greatest(heaviest))
     block.norms[0] = np.sqrt(total(kept))
     tally[KEPT] += int(total(kept))
     listed, blanks = tally[MISSING], int(total(blank)) - (length - count)
@@ -208,11 +244,15 @@ def _shift(block: Block, inputs: Inputs, variable: int, start: int, count: int) 
         value = where(keep, value, 0.0)
         store(cells, high + row, width, value)
         squares = squares + value * value
-    block.ranges[0, variable] = min(block.ranges[0, variable], least(smallest))
-    block.ranges[1, variable] = max(block.ranges[1, variable], greatest(largest))
+    _widen_range(block, variable, least(smallest), greatest(largest))
     block.norms[variable + 1] = np.sqrt(total(squares))
     block.norms[lows_in_use] = max(block.norms[lows_in_use], total(lows) if exact else 0.0)
     return exact and total(lows) > 0.0
+
+
+def _widen_range(block: Block, source: int, lowest: float, highest: float) -> None:
+    ranges = block.ranges
+    ranges[0, source], ranges[1, source] = min(ranges[0, source], lowest), max(ranges[1, source], highest)
 
 
 def _multiply(block: Block, left: int, right: int, part: int, slot: int, count: int) -> None:

@@ -8,7 +8,7 @@ from types import FunctionType
 from typing import Any
 
 import numba
-from llvmlite import ir
+from llvmlite import binding, ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import (
@@ -213,6 +213,11 @@ def _spread(context: Any, builder: Any, signature: Any, values: Any) -> Any:
 @_primitive(lanes.step, lambda length: types.intp)
 def _step(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     return context.get_constant(types.intp, WIDTH)
+
+
+@_primitive(lanes.has_many_registers, lambda: types.boolean)
+def _has_many_registers(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    return context.get_constant(types.boolean, binding.get_host_cpu_features().get("avx512f", False))
 
 
 @_primitive(lanes.prefetch, lambda address: types.none)

@@ -34,6 +34,11 @@ def step(length: int) -> int:
     return length
 
 
+def has_many_registers() -> bool:
+    """Whether the processor holds 32 lanes values at once, as with AVX-512, and not 8, as with AVX2 or NEON."""
+    return True
+
+
 def load(array: Floats, start: int, count: int) -> Lanes:
     """`count` (which is `step(...)`) neighbours from a contiguous 1-D array. Bounds are not checked."""
     return array[start : start + count]

@@ -15,13 +15,13 @@ from kaiki.numeric.block import (
     block_in,
     padded,
     stage,
+    stage_plainly,
     weighted_part,
 )
 from kaiki.numeric.double_double import Pair, two_sum
 from kaiki.numeric.kernel import InPlaceKernel
-from kaiki.numeric.lanes import Floats, Integers, Lanes, fma, load, prefetch, spread, step, total
+from kaiki.numeric.lanes import Floats, Integers, Lanes, fma, has_many_registers, load, prefetch, spread, step, total
 
-# Products are summed in tiles of 3 × 3 columns: nine running sums and their operands just fill the registers.
 Three: TypeAlias = tuple[Any, Any, Any]
 
 
@@ -29,19 +29,28 @@ Three: TypeAlias = tuple[Any, Any, Any]
 def sum_products(inputs: Inputs, space: Space, rows: int, terms: Integers, sums: Floats) -> None:
     """Adds every row to one packed matrix."""
     block, part, sources = block_in(space), weighted_part(inputs), inputs[0]
-    sources_a_tile = len(sources) / packed((len(terms) + 2) // 3, 0)
+    height, breadth = _tile_shape()
+    tiles = 0
+    for second in range(0, len(terms), breadth):
+        tiles += len(range(second, len(terms), height))
+    sources_a_tile = len(sources) / tiles
     for start in range(0, rows, block.rows):
         count = min(block.rows, rows - start)
-        has_lows = stage(block, inputs, start, count)
+        has_lows = not stage_plainly(block, inputs, start, count) and stage(block, inputs, start, count)
         due = 0.25 * sources_a_tile
-        for first in range(0, len(terms), 3):
-            for second in range(0, first + 1, 3):
+        for second in range(0, len(terms), breadth):
+            for first in range(second, len(terms), height):
                 ahead = (
                     _ahead(sources, due, start + count),
                     _ahead(sources, due + sources_a_tile / 2, start + count),
                 )
                 _add_tile(block, part, terms, first, second, padded(count), has_lows, ahead, sums)
                 due += sources_a_tile
+
+
+def _tile_shape() -> tuple[int, int]:
+    """As many running sums as the registers hold. The compiler drops those of the 3 × 3 that are not folded."""
+    return (3, 3) if has_many_registers() else (1, 2)
 
 
 def _ahead(sources: Integers, due: float, start: int) -> tuple[int, int]:
@@ -67,13 +76,16 @@ def _add_tile(
     b, b_norms = _three_columns(block, HIGH, terms, second)
     starts = _starts(a_norms[0], b_norms), _starts(a_norms[1], b_norms), _starts(a_norms[2], b_norms)
     top, middle, bottom = starts
-    for row in range(0, length, width):
+    row, stride = 0, min(width, length)  # hidden from the compiler, which would unroll and run out of registers
+    while row < length:
         prefetch(ahead[0][0] + row * ahead[0][1])
-        prefetch(ahead[1][0] + row * ahead[1][1])
+        if has_many_registers():  # fewer tiles have as much to fetch
+            prefetch(ahead[1][0] + row * ahead[1][1])
         right = _load_three(cells, b, row, width)
         top = _on_grid(top, load(cells, a[0] + row, width), right)
         middle = _on_grid(middle, load(cells, a[1] + row, width), right)
         bottom = _on_grid(bottom, load(cells, a[2] + row, width), right)
+        row += stride
     if has_lows:
         # The products of a high and a low are so small that plain floats hold them well enough.
         for left_lows, right_lows in ((at(block, LOW, 0), 0), (0, at(block, LOW, 0))):
@@ -83,8 +95,9 @@ def _add_tile(
                 middle = _off_grid(middle, load(cells, a[1] + row + left_lows, width), right)
                 bottom = _off_grid(bottom, load(cells, a[2] + row + left_lows, width), right)
     _fold(sums, len(terms), first, second, top, starts[0])
-    _fold(sums, len(terms), first + 1, second, middle, starts[1])
-    _fold(sums, len(terms), first + 2, second, bottom, starts[2])
+    if _tile_shape()[0] == 3:
+        _fold(sums, len(terms), first + 1, second, middle, starts[1])
+        _fold(sums, len(terms), first + 2, second, bottom, starts[2])
 
 
 def _three_columns(block: Block, part: int, terms: Integers, first: int) -> tuple[Three, Three]:
@@ -126,8 +139,8 @@ def _off_grid(running: Three, a: Lanes, b: Three) -> Three:
 
 def _fold(sums: Floats, size: int, row: int, column: int, running: Three, starts: Three) -> None:
     """Adds a tile's line to the totals. What the highs have gained lies on one grid, so its sum is exact."""
-    if row < size:
-        for offset in range(min(3, row + 1 - column)):
+    for offset in range(_tile_shape()[1]):
+        if column + offset <= row < size:
             entry, (highs, lows) = np.uint64(packed(row, column + offset)), running[offset]
             high, low = two_sum(sums[entry, 0], total(highs - starts[offset][0]))
             sums[entry, 0], sums[entry, 1] = two_sum(high, low + (sums[entry, 1] + total(lows)))
