@@ -1,13 +1,10 @@
-"""Groups, windows and files larger than memory."""
-
-import tempfile
-from pathlib import Path
+"""Groups and windows."""
 
 import numpy as np
 import polars as pl
 import polars_ds as pds
 import polars_ols  # noqa: F401  (it registers pl.Expr.least_squares)
-from harness import Case, python
+from harness import Case
 
 import kaiki
 
@@ -47,20 +44,3 @@ def cases():
     yield grouped("5e6 rows, 1e6 groups", table(5_000_000), rng.permutation(5_000_000) // 5)
     for window in (10, 250, 50_000):
         yield rolling(frame.head(1_000_000), window)
-    yield from large_file()
-
-
-def large_file():
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "large.csv")
-        table(10_000_000, 4).write_csv(path, float_precision=6)
-        query = "pds.lin_reg(*'abcd', target='y', add_bias=True)"
-        peers = {
-            "Polars with polars-ds": "import polars as pl, polars_ds as pds;"
-            f"pl.read_csv({str(path)!r}).select({query})",
-            "pandas with statsmodels": f"import pandas as pd, statsmodels.api as sm; d = pd.read_csv({str(path)!r});"
-            "sm.OLS(d.y, sm.add_constant(d[list('abcd')])).fit().bse",
-        }
-        ours = python("-m", "kaiki", "fit", path, "y ~ .")
-        name = f"a {path.stat().st_size / 1e6:.0f} MB CSV, whole process"
-        yield Case(name, ours, {peer: python("-c", code) for peer, code in peers.items()})

@@ -151,11 +151,11 @@ def test_names_stay_text_and_a_plane_rotates(visit):
     first = frame.evaluate(eye)
     frame.press("ArrowLeft")
     second = frame.evaluate(eye)
+    page.wait_for_timeout(1000)  # Plotly holds the camera for half a second after each drawing
     x, y = centre(frame)
     page.mouse.move(x - 200, y)
     page.mouse.down()
     page.mouse.move(x - 300, y, steps=3)
-    page.evaluate("new Promise((done) => setTimeout(() => requestAnimationFrame(done), 300))")  # the camera glides
     page.mouse.up()
     frame.press("ArrowRight")  # from where the drag left it, and so not back to the first view
     assert second != pytest.approx(first) != frame.evaluate(eye)

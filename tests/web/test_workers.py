@@ -44,4 +44,4 @@ def test_a_slow_fit_holds_up_no_other_and_stops_once_it_is_abandoned(workers):
 def test_a_process_that_dies_is_reported_and_replaced(workers):
     with pytest.raises(FitError, match="unexpectedly"):
         workers.run(partial(os._exit, 1), threading.Event())
-    assert is_running(workers.run(os.getpid, threading.Event()))
+    assert workers.run(partial(sum, range(5)), threading.Event()) == 10

@@ -169,8 +169,9 @@ class LinearFit(Regression):
         solution = self.solution
         sizes = np.fmax(abs(solution.coefficients), np.sqrt(self.errors.variances) * self.scaled_scatter)
         counted = (sizes > 0) & (solution.bounds > 0) & (solution.variances > 0)
+        digits = np.log10(sizes[counted]) - np.log10(solution.bounds[counted])
         # The bound is a worst case: measured errors are over a thousand times smaller.
-        return int(max(3 + np.log10(sizes[counted] / solution.bounds[counted]).min(initial=20), 0))
+        return int(max(3 + digits.min(initial=20), 0))
 
     def _in_user_units(self, values: Floats) -> Floats:
         values = to_user_units(self.solution.moments, values, self.solution.variances)[self.first :]
