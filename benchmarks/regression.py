@@ -45,8 +45,9 @@ def cases():
         {"statsmodels": lambda: smf.rlm(FORMULA, frame).fit().bse},
     )
     frame = made_frame(5000, 1000)
-    yield Case(
-        "5,000 rows, 1,000 levels, HC3",
-        lambda: kaiki.fit_formula(FORMULA, frame, se="hc3").std_errors,
-        {"statsmodels": lambda: smf.ols(FORMULA, frame).fit(cov_type="HC3").bse},
-    )
+    with np.errstate(all="ignore"):  # statsmodels divides by zero where a level has one row
+        yield Case(
+            "5,000 rows, 1,000 levels, HC3",
+            lambda: kaiki.fit_formula(FORMULA, frame, se="hc3").std_errors,
+            {"statsmodels": lambda: smf.ols(FORMULA, frame).fit(cov_type="HC3").bse},
+        )

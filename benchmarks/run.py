@@ -50,7 +50,7 @@ def draw(ratios, path):
     colours = ["#0072b2" if ratios[name] >= 1 else "#d55e00" for name in names]
     axes.barh(names, [ratios[name] - 1 for name in names], left=1, color=colours)
     axes.set(xscale="log", xlabel="the fastest peer's time ÷ kaiki's", ylim=(-1, len(names)))
-    axes.set_xticks(ticks := [0.1, 0.2, 0.5, 1, 2, 5, 10, 20, 50], [f"{tick}×" for tick in ticks])
+    axes.set_xticks(ticks := [0.01, 0.1, 0.5, 1, 2, 5, 10, 50], [f"{tick}×" for tick in ticks])
     axes.tick_params(labelsize=7)
     axes.grid(axis="x", alpha=0.3)
     figure.savefig(path, dpi=110)
