@@ -71,6 +71,10 @@ LAYOUTS = {
 }
 
 
+def test_whole_numbers_under_a_comment_and_two_names_are_two_columns(read):
+    assert read("# by hand\nx,y\n1,2\n3,5\n") == {"x": [1, 3], "y": [2, 5]}
+
+
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_a_layout_gives_the_clean_table(read, size, layout):
     assert read(LAYOUTS[layout]) == CLEAN

@@ -5,6 +5,8 @@ import pytest
 
 from kaiki import DataError, read_table
 
+pytest.importorskip("trimesh")
+
 POINTS = np.array([[4500000.123, 2, 3], [1, 2.5, 3], [0, 0, 1]])
 
 

@@ -142,6 +142,7 @@ def _reduction(function: Any, combine: Callable[..., Any]) -> None:
 
     type_callable(function)(lambda _: lambda a: types.float64)
     lower_builtin(function, _Register)(lower)
+    lower_builtin(function, types.Float)(lambda context, builder, signature, values: values[0])
 
 
 _reduction(lanes.total, _instruction("fadd"))

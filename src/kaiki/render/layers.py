@@ -159,7 +159,8 @@ def _largest(layer: Segments | Rectangles) -> Any:
 
 def _density(ax: Any, density: Density) -> None:
     ink = colour(density.role)
-    shades = colors.LinearSegmentedColormap.from_list("density", [(ink, 0.22), (ink, 1.0)], 32)
+    ends = [colors.to_rgba(ink, alpha) for alpha in (0.22, 1.0)]
+    shades = colors.LinearSegmentedColormap.from_list("density", ends, 32)
     image = ax.imshow(
         np.ma.masked_equal(density.counts.T, 0),
         extent=np.transpose([density.start, density.end]).ravel(),

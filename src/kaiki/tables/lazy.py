@@ -96,4 +96,4 @@ class ParquetTable(LazyTable):
 
 
 def _raw(column: pl.Series) -> Raw:
-    return series_vector(column.rechunk())[:]
+    return series_vector(column.rechunk())[0:]

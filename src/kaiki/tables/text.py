@@ -101,7 +101,7 @@ class TextSheet(Sheet):
         if best == "\t" and len({line.count("\t") for line in sample}) > 1:
             is_aligned = len({len(line.split()) for line in sample}) == 1 < len(sample[0].split())
             return " " if is_aligned else best
-        has_one_name = best == "," and "," not in lines[0]
+        has_one_name = best == "," and "," not in lines[0] + sample[0]
         if has_one_name and all(re.fullmatch(r"\s*-?\d+(,\d+)?\s*", line) for line in sample[1:]):
             if not options.decimal and all("," in line for line in sample[1:]):
                 raise DataError("tables.one_or_two_columns", file=self.name, cell=sample[-1].strip())

@@ -74,6 +74,7 @@ def test_one_face_of_a_box():
 
 
 def test_the_face_of_a_scanned_box(reference):
+    pytest.importorskip("trimesh")
     """The face is warped by about a centimetre, and a side falls away from it for ten."""
     fit = geometry.fit_plane(reference / "wild/pointcloud/caixa7.ply", robust=True)
     assert 0.7 < fit.n / 8558 < 0.9

@@ -13,7 +13,7 @@ from kaiki.models.curves.program import Operation
 from kaiki.models.curves.sample import Sample, unit
 from kaiki.numeric.iteration import EPSILON, EXHAUSTED, RUNNING, advance, begin
 from kaiki.numeric.kernel import Kernel
-from kaiki.numeric.lanes import Floats, Integers, Lanes, each, where
+from kaiki.numeric.lanes import Floats, Integers, Lanes, each, total, where
 
 MOST_ROWS = 1000
 _NAMES = ("+", "-", "*", "/", "neg", "^", "exp", "log", "sqrt", "sin", "cos", "atan")
@@ -142,7 +142,7 @@ def _linearise(
             value = values[row] - y[row] if i == last else where(values[row] == values[row], values[row], 0.0)
             column[row] = value * scales[i] * roots[row]
         for j in range(i + 1):
-            other, total = columns[j], 0.0
+            other, running = columns[j], 0.0
             for row in each(len(y)):
-                total += np.sum(column[row] * other[row])
-            found[0, i, j] = found[0, j, i] = total
+                running += total(column[row] * other[row])
+            found[0, i, j] = found[0, j, i] = running
