@@ -71,8 +71,18 @@ LAYOUTS = {
 }
 
 
-def test_whole_numbers_under_a_comment_and_two_names_are_two_columns(read):
-    assert read("# by hand\nx,y\n1,2\n3,5\n") == {"x": [1, 3], "y": [2, 5]}
+@pytest.mark.parametrize("above", ["# by hand", "Spring experiment"])
+def test_whole_numbers_under_two_names_are_two_columns(read, size, above):
+    assert read(f"{above}\nx,y\n" + body("{x},{x}")) == {"x": X, "y": X}
+
+
+def test_spaces_set_apart_numbers_that_hold_commas(read, size):
+    table = read("name x y\n" + body("s{x} {x} {x},200,300"))
+    assert (table["x"], table["y"]) == (X, [x * 10**6 + 200_300 for x in X])
+
+
+def test_a_comma_before_an_exponent_is_a_decimal_mark(read, size):
+    assert read("番号\t濃度\n" + body("{x}\t{x},125e-8"))["濃度"] == [float(f"{x}.125e-8") for x in X]
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)

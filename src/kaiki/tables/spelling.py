@@ -72,6 +72,8 @@ def read_number(text: str, mark: str) -> str | None:
     signs = "".join(filter(None, match.group("before", "between", "inner", "after")))
     if signs not in ("", "+", "()", *MINUS_SIGNS):
         return None
+    if match["exponent"] and OTHER_MARK[mark] in match["whole"] and not match["fraction"]:
+        return None  # nobody groups the digits before an exponent, so 9,306e-10 has a decimal comma
     number = ("" if signs in "+" else "-") + (re.sub("[^0-9]", "", match["whole"]) or "0")
     if match["fraction"]:
         number += "." + match["fraction"]

@@ -12,7 +12,7 @@ import numpy as np
 from kaiki.errors import DataError, UsageError
 from kaiki.tables.encoding import PADDING, Decoder
 from kaiki.tables.options import Options
-from kaiki.tables.sheet import Block, Row, Sheet, filled, is_value, main_width, spread
+from kaiki.tables.sheet import Block, Row, Sheet, filled, is_value, is_word, main_width, spread
 from kaiki.tables.source import Source
 
 LONGEST_LINE = 1 << 24
@@ -21,6 +21,7 @@ SMALL_FILE = 1 << 20
 BLOCK_SIZE = 1 << 22
 HEAD_LINES = 1000
 TAIL_LINES = 100
+_NAMING_LINES = 50  # titles and the header, which an even sample would miss
 
 # Commas and spaces also occur within numbers and names, so they count for less. The first wins a tie.
 _SEPARATORS = {"\t": 1.6, ";": 1.6, "|": 1.2, ",": 1.0, "，": 1.0, "、": 1.0, " ": 0.9}
@@ -94,13 +95,17 @@ class TextSheet(Sheet):
     def _guess(self, text: str, options: Options) -> str:
         """The separator that yields the most rows of clean values."""
         lines = [line for line in text[:SMALL_FILE].splitlines()[options.skip :] if line.strip()]
-        sample = spread([line for line in lines if line[0] != "#"] or lines)
+        uncommented = [line for line in lines if line[0] != "#"] or lines
+        sample = spread(uncommented)
         found = "".join(sample).replace("\t", " ").replace("\u3000", " ") + "\t"
         scores = {separator: _score(sample, separator) for separator in _SEPARATORS if separator in found}
         best = max(scores, key=scores.__getitem__)
         if best == "\t" and len({line.count("\t") for line in sample}) > 1:
             is_aligned = len({len(line.split()) for line in sample}) == 1 < len(sample[0].split())
             return " " if is_aligned else best
+        sample = uncommented[:_NAMING_LINES] + sample[1:]
+        if (best == "," or best not in "".join(sample)) and _is_spaced(sample):
+            return " "
         has_one_name = best == "," and "," not in lines[0] + sample[0]
         if has_one_name and all(re.fullmatch(r"\s*-?\d+(,\d+)?\s*", line) for line in sample[1:]):
             if not options.decimal and all("," in line for line in sample[1:]):
@@ -164,6 +169,17 @@ def _score(lines: Row, separator: str) -> float:
                 rows.append(row)
     width, weight = main_width(rows)
     return weight * (_SEPARATORS[separator] if width > 1 else 0.8)
+
+
+def _is_spaced(lines: Row) -> bool:
+    """Whether commas occur only within numbers, and spaces set apart two such numbers, or a name for each column."""
+    rows = [line.split() for line in lines]
+    with_commas = [[cell for cell in row if "," in cell] for row in rows]
+    if not any(with_commas) or not all(is_value(cell) and cell[-1] != "," for cell in chain(*with_commas)):
+        return False
+    width, _ = main_width(rows)
+    has_names = width > 1 and any(len(row) == width and all(map(is_word, row)) for row in rows)
+    return has_names or max(map(len, with_commas)) > 1
 
 
 def count_byte(text: bytes, character: str, end: int | None = None) -> int:

@@ -30,8 +30,10 @@ def numbers_in_text(column: pl.Series, mark: str | None) -> Raw:
 
 def _spelled_numbers(column: pl.Series, mark: str) -> pl.Series:
     minus, currency = f"[{re.escape(MINUS_SIGNS)}]", f"[{re.escape(CURRENCY_SIGNS)}]"
-    digits = rf"(?:{grouped_digits(mark)}|[0-9]+)(?:[{mark}][0-9]+)?"
-    is_common = column.str.contains(rf"^ *{minus}?{currency}?{digits}(?:[eE][-+]?[0-9]{{1,4}}|%|{currency})? *$")
+    fraction = f"(?:[{mark}][0-9]+)?"
+    amount = rf"(?:{grouped_digits(mark)}|[0-9]+){fraction}(?:%|{currency})?"
+    scientific = rf"[0-9]+{fraction}[eE][-+]?[0-9]{{1,4}}"
+    is_common = column.str.contains(rf"^ *{minus}?{currency}?(?:{amount}|{scientific}) *$")
     column = column if is_common.all() else column.set(~is_common, None)
     changes = dict.fromkeys(MINUS_SIGNS, "-") | dict.fromkeys(" '" + CURRENCY_SIGNS, "") | {"%": "e-2", ",": "."}
     values = column.str.replace_all(OTHER_MARK[mark], "", literal=True)
