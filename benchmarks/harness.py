@@ -4,11 +4,14 @@ Each other module here has `cases()`, which yields `Case`s. Build a case's data 
 only one is in memory at a time. `python benchmarks/run.py [MODULE [WORD]]` runs them.
 """
 
+import math
 import subprocess
 import sys
 import time
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
+
+_TURNS, _SECONDS_A_TURN = 4, 0.4
 
 
 class Case(NamedTuple):
@@ -20,16 +23,16 @@ class Case(NamedTuple):
     """Not rivals but floors, such as reading the data once."""
 
 
-def best_seconds(job: Callable[[], object], budget: float = 1.0) -> float:
-    """The fastest call within `budget` seconds, after calls for half as long that load and compile."""
-    for allowed in (budget / 2, budget):
-        times = []
-        deadline = time.perf_counter() + allowed
-        while not times or time.perf_counter() < deadline:
-            start = time.perf_counter()
-            job()
-            times.append(time.perf_counter() - start)
-    return min(times)
+def best_seconds(*jobs: Callable[[], object]) -> list[float]:
+    """Each job's fastest call. They take turns, so that a busy spell of the machine falls on all alike."""
+    best = [math.inf] * len(jobs)
+    for _ in range(_TURNS):
+        for place, job in enumerate(jobs):
+            deadline = time.perf_counter() + _SECONDS_A_TURN
+            while (start := time.perf_counter()) < deadline:
+                job()
+                best[place] = min(best[place], time.perf_counter() - start)
+    return best
 
 
 def python(*arguments: object) -> Callable[[], object]:

@@ -31,9 +31,8 @@ def time_suite(suite, word):
     print(f"\n### {suite}\n\n| work | kaiki | fastest peer | ratio | beside them |\n|---|---|---|---|---|")
     for case in import_module(suite).cases():
         if word in case.name:
-            ours = best_seconds(case.kaiki)
-            peers = sorted((best_seconds(job), name) for name, job in case.peers.items())
-            limits = [(best_seconds(job), name) for name, job in case.limits.items()]
+            ours, *theirs = best_seconds(case.kaiki, *case.peers.values(), *case.limits.values())
+            peers, limits = sorted(zip(theirs, case.peers)), list(zip(theirs[len(case.peers) :], case.limits))
             times = [f"{name} {duration(seconds)}" for seconds, name in peers + limits]
             fastest = f"{times.pop(0)} | {peers[0][0] / ours:.3g}×" if peers else " | "
             print(f"| {case.name} | {duration(ours)} | {fastest} | {'; '.join(times)} |", flush=True)

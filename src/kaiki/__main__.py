@@ -7,12 +7,11 @@ import sys
 
 
 def run() -> None:
-    # Each of these saves about a tenth of a second. Loading libraries makes many objects and no garbage; kaiki
-    # has threads of its own; and Numba would load SciPy's linear algebra, which no kernel uses.
+    # Each of these saves about a tenth of a second. Loading libraries makes many objects and no garbage, and
+    # kaiki has threads of its own.
     gc.set_threshold(500_000)
     atexit.register(gc.freeze)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    sys.modules["scipy.linalg.cython_blas"] = None  # type: ignore[assignment]
 
     sys.stdout = sys.stdout or open(os.devnull, "w")  # noqa: SIM115 (None if it was closed)
     try:

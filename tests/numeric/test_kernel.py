@@ -47,6 +47,10 @@ def test_a_plain_processor_with_no_writable_cache_gives_the_same_bits(answer):
     assert run(no_cache + FIT + "print(fit())", NUMBA_CPU_NAME="generic") == answer
 
 
+def test_a_cached_kernel_runs_without_the_rest_of_the_compiler(answer):
+    assert run(FIT + "import sys; print(fit(), 'numba.np.arraymath' in sys.modules)") == answer + " False"
+
+
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="this system has no fork")
 def test_after_a_fork(answer):
     code = "fit(); import multiprocessing; print(multiprocessing.get_context('fork').Pool(1).map(fit, [0])[0])"

@@ -3,6 +3,7 @@
 import operator
 import zlib
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from types import FunctionType
 from typing import Any
@@ -11,6 +12,8 @@ import numba
 from llvmlite import binding, ir
 from numba import types
 from numba.core import cgutils
+from numba.core.caching import FunctionCache
+from numba.core.runtime.nrt import rtsys
 from numba.extending import (
     lower_builtin,
     models,
@@ -39,10 +42,19 @@ def compile_kernel(function: Any, allocates: bool) -> Any:
     digest = zlib.crc32(b"".join(Path(file).read_bytes() for file in sorted(files)))
     function.__qualname__ = f"{function.__name__}_{digest:08x}"
     options: Any = {"nogil": True, "error_model": "numpy", "_nrt": allocates}
-    try:
-        return numba.njit(cache=True, **options)(function)
-    except RuntimeError:  # no cache folder is writable
-        return numba.njit(**options)(function)
+    kernel = numba.njit(**options)(function)
+    with suppress(RuntimeError):  # no cache folder is writable
+        kernel._cache = _PromptCache(function)  # type: ignore[no-untyped-call]
+    return kernel
+
+
+class _PromptCache(FunctionCache):
+    """Numba loads all of its compiler before it looks in a cache. A hit needs only the runtime, which is quick."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        rtsys.initialize(context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)  # type: ignore[no-untyped-call]
 
 
 def _reachable(function: FunctionType, found: set[FunctionType]) -> set[FunctionType]:

@@ -103,7 +103,7 @@ class TextSheet(Sheet):
         if best == "\t" and len({line.count("\t") for line in sample}) > 1:
             is_aligned = len({len(line.split()) for line in sample}) == 1 < len(sample[0].split())
             return " " if is_aligned else best
-        sample = uncommented[:_NAMING_LINES] + sample[1:]
+        sample = [*uncommented[:_NAMING_LINES], *sample[1:]]
         if (best == "," or best not in "".join(sample)) and _is_spaced(sample):
             return " "
         has_one_name = best == "," and "," not in lines[0] + sample[0]
