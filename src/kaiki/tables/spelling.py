@@ -28,6 +28,8 @@ _WORDS = {"true": "1", "false": "0", "∞": "inf", "-∞": "-inf"} | {
     sign + word: sign + "inf" for sign in ("", "+", "-") for word in ("inf", "infinity")
 }
 _SIMPLE = re.compile(r" ?-?[0-9]+(?:[.,][0-9]+)?")
+_BARE = {mark: re.compile(rf"-?[0-9]{{1,99}}(?:[{mark}][0-9]{{1,99}})?") for mark in ".,"}  # the usual, found quickly
+_EITHER_WAY = re.compile(r"-?[1-9][0-9]{0,2}[.,][0-9]{3}")
 MINUS_SIGNS = "-−▲△"
 CURRENCY_SIGNS = "$¥￥\\€£₩₹円"  # CP932 stores ¥ as a backslash
 _CURRENCY = rf"(?:[{re.escape(CURRENCY_SIGNS)}]|US\$|R\$|USD|EUR|JPY|GBP|CHF)"
@@ -65,6 +67,8 @@ def _number(mark: str) -> re.Pattern[str]:
 
 def read_number(text: str, mark: str) -> str | None:
     """The number that the text spells with this decimal mark, as `float` would take it."""
+    if _BARE[mark].fullmatch(text):
+        return text.replace(",", ".")
     text = plain(text)
     match = _number(mark).fullmatch(text) if len(text) < 400 else None
     if not match or not (match["whole"] or match["fraction"]):
@@ -95,7 +99,7 @@ def decimal_mark(texts: Iterable[str]) -> str | None:
     """The mark shown by most of the cells that can be read only one way, such as 1,5 or 1,200.5."""
     votes = 0
     for text in texts:
-        if "." in text or "," in text or not text.isascii():
+        if ("." in text or "," in text or not text.isascii()) and not _EITHER_WAY.fullmatch(text):
             votes += bool(read_number(text, ".")) - bool(read_number(text, ","))
         if abs(votes) > _ENOUGH_VOTES:
             break
