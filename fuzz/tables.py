@@ -9,6 +9,8 @@ import warnings
 
 import atheris
 
+import kaiki.numeric.decimals  # noqa: F401  (first, since Numba can't compile instrumented code)
+
 with atheris.instrument_imports(include=["kaiki.tables"]):
     from kaiki import KaikiError
     from kaiki.tables import blocks, files, read_table, text  # noqa: F401

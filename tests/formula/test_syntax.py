@@ -34,6 +34,11 @@ def test_a_known_japanese_column_needs_no_backticks():
     assert write(tree) == "`食費（円）` ~ `収入 [円]` + `2020年`"
 
 
+def test_a_tree_near_the_deepest_can_be_read_as_it_is_written():
+    tree = parse("-" * (DEEPEST - 1) + "a")
+    assert parse(str(tree)) == tree
+
+
 @pytest.mark.parametrize(
     ("text", "code", "marked"),
     [

@@ -57,6 +57,7 @@ LAYOUTS = {
     "every other row blank": "x,y\n\n" + body("{x},{y}\n"),
     "comment among the rows": with_middle("# 5,6\n"),
     "repeated header": with_middle("x,y\n"),
+    "joined files": with_middle("\ufeffx,y\n \ufeff\n"),
     "footnotes": "x,y\n" + body() + "\nSource: Ministry, 2020\n※速報値\n",
     "footnote with no gap": "x,y\n" + body() + "Measured on 5 May\n",
     "results under the table": "x,y\n" + body() + ",\nslope,2.5\nintercept,1\n",

@@ -226,7 +226,7 @@ class _Parser:
             inner = self.expression(max(floor, PRECEDENCE[op]), depth + 1)
             return inner if token.op == "+" else Node(op, (inner,), "", token.place)
         if token.op == "(":
-            inner = self.expression(0, depth + 1)
+            inner = self.expression(0, depth + (not floor))  # an operator before it has been counted
             self.expect(")", token)
             return inner
         if token.op == "name" and self.tokens[-1].op == "(":

@@ -158,7 +158,7 @@ def _odd_line(separator: str, header: Sequence[Row]) -> re.Pattern[bytes]:
     comment, blank = "#(?![A-Z/0]+[!?A])", rf'(?:[{gap} \t\r"]|　)*\n'
     repeats = [rf'{re.escape(row[0])}[ "]*[{gap}\r\n]' for row in header]
     starts = "|".join([comment, blank, *repeats])
-    return re.compile(f'\n(?:\ufeff|[ "]*(?:{starts}))'.encode())
+    return re.compile(f'\n[ "]*(?:{starts})'.encode())
 
 
 def _single_spaced(text: bytes) -> bytes:

@@ -52,7 +52,8 @@ class Decoder:
 
     def _as_utf8(self, piece: bytes, decoder: codecs.IncrementalDecoder) -> bytes:
         is_unchanged = self.encoding in _KEEP_ASCII and piece.isascii() and not decoder.getstate()[0]
-        return piece if is_unchanged else decoder.decode(piece).encode()
+        # Files that were joined have a byte order mark at each joint.
+        return piece if is_unchanged else decoder.decode(piece).replace("\ufeff", "").encode()
 
     def _detect(self, sample: bytes) -> str:
         import chardet

@@ -40,7 +40,7 @@ class TextSheet(Sheet):
         self._tail_lines = TAIL_LINES + (options.footer or 0)
         start, whole = self._head(small, options.skip or 0)
         self._head_size = len(start)
-        text = start.decode().replace("\ufeff", "").rstrip(PADDING.decode())
+        text = start.decode().rstrip(PADDING.decode())
         text = _without_brackets(text) if whole else text
         if re.search("[\x00-\x08]", text):
             raise DataError("tables.binary", file=self.name)
@@ -81,7 +81,7 @@ class TextSheet(Sheet):
         yield Block(held[cut:].rstrip(PADDING), 1.0, is_last=True)
 
     def split(self, text: bytes) -> list[Row]:
-        return self._rows(text.decode().replace("\ufeff", ""))
+        return self._rows(text.decode())
 
     def _rows(self, text: str) -> list[Row]:
         rows: list[Row] = []
