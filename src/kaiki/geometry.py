@@ -148,7 +148,8 @@ def _fit(
 
 def _table(points: Any) -> Table:
     """The columns of a bare array are called x, y and z."""
-    table = read_table(points)
+    is_contour = isinstance(points, np.ndarray) and points.ndim == 3 and points.shape[1] == 1  # as OpenCV gives
+    table = read_table(points[:, 0] if is_contour else points)
     if not isinstance(table, MemoryTable) or hasattr(points, "keys") or hasattr(points, "columns"):
         return table
     numbered = ",".join(table.names) in ("x1,x2", "x1,x2,x3")

@@ -103,6 +103,7 @@ def test_vectors_are_named():
         ([[1, 2], [3]], "ragged_rows"),
         ("name", "not_a_vector"),
         (pl.LazyFrame({"a": [1, 2]}), "not_a_vector"),
+        (pd.DataFrame({"a": [1, 2]}).groupby("a"), "not_a_vector"),
         (5, "not_a_vector"),
         ({1, 2}, "not_a_vector"),
         (np.ones((2, 2, 2)), "not_a_vector"),

@@ -16,7 +16,7 @@ from kaiki.tables.table import Batch, Table
 from kaiki.tables.view import View
 
 Pass = Callable[[], Iterable[Residuals]]
-_CELLS_HELD = 1 << 24
+_CELLS_HELD = 1 << 26  # 512 MB
 
 
 class Resum:

@@ -124,7 +124,7 @@ def split_columns(values: Any, stem: str) -> list[tuple[str, Any]]:
 def as_vector(values: Any, name: Any) -> Any:
     """One column, in a form whose slices are `Raw`."""
     if _is_from_frame_library(values) and not is_frame(values):
-        if not hasattr(values, "__len__"):
+        if not hasattr(values, "__len__") or not hasattr(values, "to_numpy"):
             raise DataError("tables.not_a_vector", name=name, type=type(values).__name__)
         from kaiki.tables.frames import series_vector
 

@@ -257,3 +257,9 @@ def test_intervals_cover_on_a_quarter_circle():
     fits = geometry.fit_groups("circle", points, by=np.arange(2000).repeat(20))
     assert 0.93 < np.mean(abs(fits.radius - 1) < 2.1098 * fits.std_errors["radius"]) < 0.97
     assert fits[0].intervals["radius"][1] == pytest.approx(fits.radius[0] + 2.1098 * fits.std_errors["radius"][0])
+
+
+def test_a_contour_from_opencv():
+    contour = np.array([[[13, 24]], [[14, 17]], [[5, 20]], [[10, 25]]], np.int32)
+    circle = geometry.fit_circle(contour, weights=[1, 2, 3, 4])
+    assert_allclose([*circle.center, circle.radius], [10, 20, 5], rtol=1e-14)
