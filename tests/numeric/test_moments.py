@@ -93,3 +93,21 @@ def test_long_columns_of_decimals(each_form):
     values = np.array(typed, float)
     for text, value, low in zip(typed, values, decimal_remainders(values)):
         assert abs(Fraction(value) + Fraction(low) - Fraction(text)) <= abs(Fraction(text)) / 2**100
+
+
+@pytest.mark.parametrize("kind", ["f4", "i4", "i8", "u2"])
+@pytest.mark.parametrize("order", "CF")
+def test_long_columns_of_any_type_sum_as_their_floats_do(kind, order):
+    table = np.random.default_rng(0).uniform(0, 60_000, (500_003, 3)).astype(kind, order=order)
+    if kind == "f4":
+        table[400_000, 1] = np.nan
+    weights = np.arange(len(table)) % 3.0 if order == "C" else None
+    own, floats = (accumulate(Rows([*map(Numbers, each.T)], weights)) for each in (table, table.astype(float)))
+    assert (own[0].sums.tolist(), own[1]) == (floats[0].sums.tolist(), floats[1])
+
+
+def test_one_long_integer_among_many_keeps_its_low_bits():
+    x = np.ones(1_000_000, np.int64)
+    x[777_777] = 2**60 + 1
+    moments, _ = accumulate(Rows([Numbers(x), Numbers(np.arange(1e6))]))
+    assert sum(map(int, moments.sums[1])) + len(x) * int(moments.origins[0]) == 2**60 + len(x)

@@ -68,7 +68,7 @@ def repeated(*names: str, **settings: Any) -> Callable[[Command], Command]:
 # Each option's name is that of the Python argument, so that a command can pass them on as they are.
 weight_options = together(
     click.option("--weights", metavar="EXPR", help="Weights proportional to 1/variance: a column, or 1/x^2."),
-    click.option("--sigma", metavar="COL", help="Known standard deviations of y."),
+    click.option("--sigma", metavar="COL", help="The known standard deviation of each measurement."),
     click.option("--counts", metavar="COL", help="How many times each row occurs."),
 )
 row_options = together(

@@ -42,7 +42,7 @@ def command(
     reading: Reading,
     **options: Any,
 ) -> None:
-    """Predict each row of FILE, with intervals, from a model that --save wrote."""
+    """Predict each row of FILE from a saved model, with intervals."""
     record = load(model).record
     table = chosen_rows(reading.open(file, **({"axes": record.axes} if record.axes else {})), where, exclude)
     if invert is None and replicates is not None:

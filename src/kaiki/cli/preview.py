@@ -14,5 +14,5 @@ from kaiki.tables.survey import survey
 @click.option("--json", is_flag=True, help="Print it as JSON.")
 @reading_options
 def command(file: str, json: bool, reading: Reading) -> None:
-    """Show how FILE is read: its encoding, separator, header, columns and skipped rows."""
+    """Show how FILE is read: its encoding, columns and skipped rows."""
     emit(Preview(survey(reading.open(file))), Outputs(json=json))

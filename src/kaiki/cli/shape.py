@@ -31,7 +31,7 @@ from kaiki.models.geometry.shapes import NAMES
 @output_options
 @reading_options
 def command(shape: str, file: str, by: list[str] | None, reading: Reading, outputs: Outputs, **options: Any) -> None:
-    """Fit a line, plane, circle, sphere, ellipse or cylinder to points.
+    """Fit a line, plane, circle, sphere, ellipse or cylinder.
 
     FILE is a table, XYZ text or PLY: a path, a glob, or - for standard input. Its coordinates are the columns
     named x, y and z, or else its two or three numeric columns.

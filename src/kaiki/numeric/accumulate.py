@@ -41,7 +41,9 @@ def accumulate(rows: Rows, basis: Basis | None = None, groups: int | None = None
     return moments, tally
 
 
-def accumulate_about(rows: Rows, basis: Basis, origins: Floats, exponents: tuple[int, ...]) -> tuple[Moments, Tally]:
+def accumulate_about(
+    rows: Rows, basis: Basis, origins: Floats, exponents: tuple[int, ...], in_place: bool = True
+) -> tuple[Moments, Tally]:
     """As `accumulate`, in a given frame."""
     size, terms, rounding = rows.size, rows.terms_in(basis), input_rounding(rows, origins)
     groups, scattered = len(origins) if origins.ndim == 2 else 1, len(rows.codes) > 0
@@ -49,14 +51,14 @@ def accumulate_about(rows: Rows, basis: Basis, origins: Floats, exponents: tuple
     tasks = max(cells // _CELLS_A_TASK, min((cells + size * packed(len(terms), 0) // 12) >> 19, 4))
     if scattered:  # each task has sums of its own, which must stay small beside its share of the work
         tasks = min(2 * tasks, size * packed(len(terms), 0) // (32 * groups * basis.products + 1))
-    # Plain floats are read in place. Anything else is converted a task at a time, to keep memory flat.
-    in_place = tasks > 1 and not scattered and all(variable.is_plain() for variable in rows.variables)
-    shared, _held = rows.inputs(basis, origins, exponents) if in_place else (None, None)
+    # Plain numbers are read in place. Anything else is converted a task at a time, to keep memory flat.
+    in_place = in_place and tasks > 1 and not scattered and all(variable.is_plain() for variable in rows.variables)
+    shared, _held = rows.inputs(basis, origins, exponents, in_place) if in_place else (None, None)
 
     def run(part: range) -> tuple[Moments, Tally]:
         if shared:
             sources = shared[0].copy()
-            sources[:, 0] += 8 * part.start * sources[:, 1]
+            sources[:, 0] += part.start * sources[:, 1]
             inputs = (sources, *shared[1:])
         else:
             own = rows if len(part) == size else rows.take(slice(part.start, part.stop))
@@ -75,7 +77,11 @@ def accumulate_about(rows: Rows, basis: Basis, origins: Floats, exponents: tuple
 
     if tasks < 2 or not groups:
         return run(range(size))
-    return reduce(_merge_tasks, in_waves(run, cut(size, tasks), 16 * groups * basis.products))
+    moments, tally = reduce(_merge_tasks, in_waves(run, cut(size, tasks), 16 * groups * basis.products))
+    are_whole = [place for place, variable in enumerate(rows.variables) if variable.values.dtype == np.int64]
+    if in_place and (abs(moments.ranges[:, are_whole]) >= 2.0**53).any():  # their low bits were lost
+        return accumulate_about(rows, basis, origins, exponents, in_place=False)
+    return moments, tally
 
 
 def _scatter(

@@ -22,10 +22,11 @@ from kaiki.numeric.lanes import (
     where,
 )
 
-# sources: for each variable, then the weight if there is one: (address, stride in floats, address of lows or 0).
+# sources: for each variable, then the weight if there is one: (address, stride, address of lows or 0, kind).
 # codes:   rows of each row's group, then of the columns that its categories pick. Negative is a blank.
 # origins: for each group, each variable's origin.  scales: each source's power of two.  recipe: see Basis.
 Inputs: TypeAlias = tuple[Integers, Integers, Floats, Floats, Integers]
+KINDS = (np.float64, np.float32, np.int64, np.int32)
 
 # Kernels allocate nothing, so their callers bring a Block's memory.
 Space: TypeAlias = tuple[Floats, int, int, Floats, Integers]
@@ -119,8 +120,9 @@ def stage_plainly(block: Block, inputs: Inputs, start: int, count: int) -> bool:
         if sources[variable, 2] or block.norms[block.slots + variable + 1]:
             return False
     for variable in range(len(sources)):
-        source = view(sources[variable, 0] + 8 * start * sources[variable, 1], count, sources[variable, 1])
         high, origin, scale = at(block, HIGH, variable + 1), origins[0, variable], scales[variable]
+        address, stride = _as_floats(sources[variable], start, count, cells[high:])
+        source = view(address, count, stride, np.float64)
         smallest, largest, squares = spread(np.inf), spread(-np.inf), spread(0.0)
         for row in range(0, count, width):
             value = load(source, row, width) if source.strides[0] == 8 else load_apart(source, row, width)
@@ -160,10 +162,30 @@ def _read(block: Block, inputs: Inputs, start: int, count: int) -> None:
                 checks[row] = np.nan
     for source in range(len(sources)):
         place = at(block, HIGH, source + 1) if source < origins.shape[1] else at(block, _SPARE, _WEIGHT)
-        address, stride, lows = sources[source, 0], sources[source, 1], sources[source, 2]
-        _copy(view(address + 8 * start * stride, count, stride), cells[place:], checks)
+        address, stride = _as_floats(sources[source], start, count, cells[place:])
+        _copy(view(address, count, stride, np.float64), cells[place:], checks)
+        lows = sources[source, 2]
         if lows:
-            _copy(view(lows + 8 * start, count, 1), cells[at(block, LOW, source + 1) :], checks)
+            _copy(view(lows + 8 * start, count, 8, np.float64), cells[at(block, LOW, source + 1) :], checks)
+
+
+def _as_floats(source: Integers, start: int, count: int, room: Floats) -> tuple[int, int]:
+    """The address and the stride of a source's values: where they are, or else converted into `room`."""
+    address, stride, kind = source[0] + start * source[1], source[1], source[3]
+    if kind == 0:
+        return address, stride
+    if kind == 1:
+        _convert(view(address, count, stride, np.float32), room)
+    elif kind == 2:
+        _convert(view(address, count, stride, np.int64), room)
+    else:
+        _convert(view(address, count, stride, np.int32), room)
+    return int(np.int64(room.ctypes.data)), 8
+
+
+def _convert(source: Floats, target: Floats) -> None:
+    for row in each(len(source)):
+        target[row] = source[row]
 
 
 def _copy(source: Floats, target: Floats, checks: Floats) -> None:

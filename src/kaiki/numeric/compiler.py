@@ -241,16 +241,13 @@ def _prefetch(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     return context.get_dummy_value()
 
 
-@_primitive(lanes.view, lambda address, length, stride: types.Array(types.float64, 1, "A"))
+@_primitive(lanes.view, lambda address, length, stride, kind: types.Array(kind.instance_type, 1, "A"))
 def _view(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-    address, length, stride = (context.cast(builder, *pair, types.intp) for pair in zip(values, signature.args))
-    array, eight = (
-        context.make_array(signature.return_type)(context, builder),
-        context.get_constant(types.intp, 8),
-    )
-    data = builder.inttoptr(address, _DOUBLE.as_pointer())
-    strides = [builder.mul(stride, eight)]
-    context.populate_array(array, data=data, shape=[length], strides=strides, itemsize=eight, meminfo=None)
+    address, length, stride = (context.cast(builder, *pair, types.intp) for pair in zip(values[:3], signature.args))
+    array, kind = context.make_array(signature.return_type)(context, builder), signature.return_type.dtype
+    data = builder.inttoptr(address, context.get_data_type(kind).as_pointer())
+    size = context.get_constant(types.intp, kind.bitwidth // 8)
+    context.populate_array(array, data=data, shape=[length], strides=[stride], itemsize=size, meminfo=None)
     return array._getvalue()
 
 

@@ -67,10 +67,10 @@ def put(matrix: Floats, row: int, column: int, value: Lanes) -> None:
     matrix[row, column] = value
 
 
-def view(address: int, length: int, stride: int) -> Floats:
-    """Every `stride`th float from an address, so that one compiled kernel serves any columns in any layout."""
-    memory = (ctypes.c_double * int((length - 1) * stride + 1)).from_address(int(address))
-    return np.frombuffer(memoryview(memory))[::stride]
+def view(address: int, length: int, stride: int, kind: Any) -> Any:
+    """Numbers of a NumPy type, `stride` bytes apart, so that one compiled kernel serves any columns in any layout."""
+    memory = (ctypes.c_char * int((length - 1) * stride + kind().itemsize)).from_address(int(address))
+    return np.ndarray(length, kind, memoryview(memory), strides=(stride,))
 
 
 def prefetch(address: int) -> None:

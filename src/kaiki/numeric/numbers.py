@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from kaiki.numeric.block import KINDS
 from kaiki.numeric.decimals import decimal_remainders
 from kaiki.numeric.lanes import Floats
 
@@ -41,9 +42,9 @@ class Numbers(NamedTuple):
         return high, decimal_remainders(high) if self.typed else None
 
     def is_plain(self) -> bool:
-        """Whether kernels can read the values where they are."""
+        """Whether kernels can read the values where they are. They round integers of over 53 bits."""
         values = self.values
-        native = values.dtype == np.float64 and values.strides[0] > 0 and values.flags.aligned
+        native = values.dtype in KINDS and values.strides[0] > 0 and values.flags.aligned
         return native and self.low is None and not self.typed
 
     def rounding(self) -> float:

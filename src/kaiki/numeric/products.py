@@ -57,7 +57,7 @@ def _ahead(sources: Integers, due: float, start: int) -> tuple[int, int]:
     """The address and the stride of a source's next rows, to be fetched during the arithmetic on these."""
     source = int(due)
     # Interleaved columns share their cache lines: each fetches every eighth row, and its neighbours the others.
-    return sources[source, 0] + 8 * sources[source, 1] * (start + (source & 7)), 8 * sources[source, 1]
+    return sources[source, 0] + sources[source, 1] * (start + (source & 7)), sources[source, 1]
 
 
 def _add_tile(

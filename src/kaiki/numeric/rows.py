@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from kaiki.numeric.basis import Basis
-from kaiki.numeric.block import INFINITE, KEPT, LISTED, MISSING, TALLY_SIZE, Inputs
+from kaiki.numeric.block import INFINITE, KEPT, KINDS, LISTED, MISSING, TALLY_SIZE, Inputs
 from kaiki.numeric.lanes import Floats, Integers
 from kaiki.numeric.numbers import Numbers
 
@@ -36,9 +36,11 @@ class Rows(NamedTuple):
     def terms_in(self, basis: Basis) -> Integers:
         return basis.terms if self.terms is None else self.terms
 
-    def inputs(self, basis: Basis, origins: Floats, exponents: Sequence[int]) -> tuple[Inputs, list[Any]]:
+    def inputs(
+        self, basis: Basis, origins: Floats, exponents: Sequence[int], in_place: bool = False
+    ) -> tuple[Inputs, list[Any]]:
         """A kernel's inputs, and the arrays behind their addresses, which must be kept until it returns."""
-        arrays = [variable.exact() for variable in self.variables]
+        arrays = [(variable.values, None) if in_place else variable.exact() for variable in self.variables]
         if self.weights is not None:
             arrays.append((self.weights, None))
         sources, held = [], []
@@ -47,7 +49,8 @@ class Rows(NamedTuple):
                 high = high.copy()
             if low is not None:
                 low = np.ascontiguousarray(low)
-            sources.append((high.ctypes.data, max(high.strides[0] >> 3, 1), 0 if low is None else low.ctypes.data))
+            kind, lows = KINDS.index(high.dtype) if in_place else 0, 0 if low is None else low.ctypes.data
+            sources.append((high.ctypes.data, high.strides[0], lows, kind))
             held.append((high, low))
         scales = np.array([2.0**-exponent for exponent in exponents])
         origins = origins.reshape(-1, basis.variables) if origins.size else np.zeros((1, basis.variables))

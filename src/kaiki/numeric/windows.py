@@ -99,7 +99,7 @@ def _restart(
         running[0, place, 0] = running[0, place, 1] = running[slot, place, 0] = running[slot, place, 1] = 0.0
     for variable in range(len(shiftable) if pivot >= start else 0):
         if shiftable[variable]:
-            inputs[2][0, variable] = view(sources[variable, 0] + 8 * pivot * sources[variable, 1], 1, 1)[0]
+            inputs[2][0, variable] = view(sources[variable, 0] + pivot * sources[variable, 1], 1, 8, np.float64)[0]
     for stop in range(pivot + 1, start, -block.rows):
         staged = max(stop - block.rows, start)
         stage(block, inputs, staged, stop - staged)
