@@ -21,7 +21,7 @@ def test_no_kind_compares_them_in_one_table_and_one_plot(run):
     assert [row["kind"] for row in rows][:2] == ["exponential", "power"]
 
 
-def test_json_is_the_same_in_both_languages(run):
+def test_json_is_the_same_in_both_languages(run, each_form):
     english, japanese = (run("trend", DECAY, "--json", "--lang", lang).stdout for lang in ("en", "ja"))
     assert english == japanese
     assert {"key", "status", "terms", "r_squared", "aicc"} <= json.loads(english)["fits"][0].keys()

@@ -8,7 +8,6 @@ any plain function of kaiki by its bare name; those are compiled with it.
 import os
 import threading
 from collections.abc import Callable
-from time import perf_counter
 from typing import Generic, ParamSpec, TypeVar
 
 import numpy as np
@@ -16,7 +15,7 @@ import numpy as np
 P = ParamSpec("P")
 R = TypeVar("R")
 
-_SECONDS_TO_LOAD_NUMBA = 0.3
+_SECONDS_TO_LOAD_NUMBA = 0.4
 _SECONDS_TO_LOAD_KERNEL = 0.03
 _lock = threading.Lock()
 
@@ -46,7 +45,12 @@ class Kernel(Generic[P, R]):
             pays = self._spent + seconds > _SECONDS_TO_LOAD_KERNEL
         else:
             pays = Kernel._spent_by_all + seconds > _SECONDS_TO_LOAD_NUMBA
-        return self.compiled if pays else self.interpreted
+        if pays:
+            return self.compiled
+        # Counted by estimate and not by the clock, so that a program takes the same forms, and bits, on every run.
+        self._spent += seconds
+        Kernel._spent_by_all += seconds
+        return self.interpreted
 
     @property
     def compiled(self) -> Callable[P, R]:
@@ -59,13 +63,8 @@ class Kernel(Generic[P, R]):
         return self._compiled
 
     def interpreted(self, *args: P.args, **kwargs: P.kwargs) -> R:
-        start = perf_counter()
         with np.errstate(all="ignore"):  # as compiled code does, give inf and NaN in silence
-            result = self.function(*args, **kwargs)
-        elapsed = perf_counter() - start
-        self._spent += elapsed
-        Kernel._spent_by_all += elapsed
-        return result
+            return self.function(*args, **kwargs)
 
 
 class InPlaceKernel(Kernel[P, R]):

@@ -37,7 +37,7 @@ def test_clean_points_are_seldom_lost(shape, dimension, count):
     assert sum(len(geometry.fit_shape(shape, points, robust=True).outliers) for points in samples) <= 1
 
 
-def test_every_run_and_every_unit_gives_the_same_answer():
+def test_every_run_and_every_unit_gives_the_same_answer(each_form):
     points, bad = spoiled("plane", 3, 6000, 0.4)
     first, second, scaled = (geometry.fit_plane(points * unit, robust=True) for unit in (1, 1, 1e7))
     assert first.to_dict() == second.to_dict()

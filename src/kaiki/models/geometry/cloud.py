@@ -65,7 +65,7 @@ class Cloud(NamedTuple):
         """For each set, the weighted cross-products of the `chosen` terms at its pose."""
         pieces, firsts = _pieces(self.starts, self.sizes)
         sums, picks = np.empty((len(pieces), len(chosen), len(chosen))), np.array(chosen)
-        kernel = _products.pick(_seconds(pieces) * len(chosen))
+        kernel = _products.pick(_seconds(pieces) * len(chosen) / 2)
 
         def run(part: slice) -> None:
             block = np.empty(len(chosen) * _PIECE)
