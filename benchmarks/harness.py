@@ -11,7 +11,8 @@ import time
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
-_TURNS, _SECONDS_A_TURN = 4, 0.4
+_TURNS, _SECONDS_A_TURN = 2, 0.6
+_CALLS_A_TURN = 3  # at least: the first calls pay for fresh memory, which would count against a peer that uses much
 
 
 class Case(NamedTuple):
@@ -28,9 +29,10 @@ def best_seconds(*jobs: Callable[[], object]) -> list[float]:
     best = [math.inf] * len(jobs)
     for _ in range(_TURNS):
         for place, job in enumerate(jobs):
-            deadline = time.perf_counter() + _SECONDS_A_TURN
-            while (start := time.perf_counter()) < deadline:
+            calls, deadline = 0, time.perf_counter() + _SECONDS_A_TURN
+            while (start := time.perf_counter()) < deadline or calls < _CALLS_A_TURN:
                 job()
+                calls += 1
                 best[place] = min(best[place], time.perf_counter() - start)
     return best
 
