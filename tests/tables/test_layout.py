@@ -82,6 +82,18 @@ def test_spaces_set_apart_numbers_that_hold_commas(read, size):
     assert (table["x"], table["y"]) == (X, [x * 10**6 + 200_300 for x in X])
 
 
+@pytest.mark.parametrize("form", ["Tokyo {x},200", "s{x} 7 {x},200", "s{x} {x},200 3.5"])
+def test_labelled_lines_that_split_either_way_need_a_separator(read, size, form):
+    with pytest.raises(DataError, match="--separator space"):
+        read(body(form))
+    assert [x * 1000 + 200 for x in X] in read(body(form), separator="space", decimal=".").values()
+
+
+def test_labels_with_spaces_need_no_header_where_the_commas_are_clear(read, size):
+    assert read(body("Day {x},{x},{y}"))["column3"] == Y
+    assert read(body("Day {x},{x}"), separator="comma")["column2"] == X
+
+
 def test_a_comma_before_an_exponent_is_a_decimal_mark(read, size):
     assert read("番号\t濃度\n" + body("{x}\t{x},125e-8"))["濃度"] == [float(f"{x}.125e-8") for x in X]
 

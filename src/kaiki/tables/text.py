@@ -104,8 +104,11 @@ class TextSheet(Sheet):
             is_aligned = len({len(line.split()) for line in sample}) == 1 < len(sample[0].split())
             return " " if is_aligned else best
         sample = [*uncommented[:_NAMING_LINES], *sample[1:]]
-        if (best == "," or best not in "".join(sample)) and _is_spaced(sample):
-            return " "
+        if (best == "," or best not in "".join(sample)) and _has_commas_only_in_numbers(sample):
+            if _is_spaced(sample):
+                return " "
+            if best == "," and (line := next(filter(_splits_either_way, sample), None)):
+                raise DataError("tables.spaces_or_commas", file=self.name, cell=line.strip())
         has_one_name = best == "," and "," not in lines[0] + sample[0]
         if has_one_name and all(re.fullmatch(r"\s*-?\d+(,\d+)?\s*", line) for line in sample[1:]):
             if not options.decimal and all("," in line for line in sample[1:]):
@@ -171,15 +174,22 @@ def _score(lines: Row, separator: str) -> float:
     return weight * (_SEPARATORS[separator] if width > 1 else 0.8)
 
 
+def _has_commas_only_in_numbers(lines: Row) -> bool:
+    cells = [cell for line in lines for cell in line.split() if "," in cell]
+    return bool(cells) and all(is_value(cell) and cell[-1] != "," for cell in cells)
+
+
 def _is_spaced(lines: Row) -> bool:
-    """Whether commas occur only within numbers, and spaces set apart two such numbers, or a name for each column."""
+    """Whether spaces set apart two numbers that hold commas, or a name for each column."""
     rows = [line.split() for line in lines]
-    with_commas = [[cell for cell in row if "," in cell] for row in rows]
-    if not any(with_commas) or not all(is_value(cell) and cell[-1] != "," for cell in chain(*with_commas)):
-        return False
     width, _ = main_width(rows)
     has_names = width > 1 and any(len(row) == width and all(map(is_word, row)) for row in rows)
-    return has_names or max(map(len, with_commas)) > 1
+    return has_names or any(sum("," in cell for cell in row) > 1 for row in rows)
+
+
+def _splits_either_way(line: str) -> bool:
+    """Tokyo 1,200 is a label and a number whether the space or the comma sets them apart."""
+    return "," in line and len(line.split()) > 1 and not all(map(is_value, line.split(",")))
 
 
 def count_byte(text: bytes, character: str, end: int | None = None) -> int:

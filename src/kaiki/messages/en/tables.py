@@ -50,6 +50,7 @@ MESSAGES = {
     "long_line": "{file} has a line longer than the limit of {limit} MB. Check that it is a table, with one row on each line.",
     "many_columns": "{file} has more columns than the limit of {limit}. Save only those that you need, with one variable in each column.",
     "one_or_two_columns": "Lines of {file} such as “{cell}” could be one number or two. For one, name the decimal mark with --decimal; for two, give --separator ,",
+    "spaces_or_commas": "Lines of {file} such as “{cell}” could be split at the spaces or at the commas. Say which with --separator space or --separator comma.",
     "shifted_header": "Line {line} of {file} has {names:name|names} over {columns:column|columns}, so it isn't clear which name belongs to which. Name all the columns with --names A,B,C; or, if a number such as 1,200 was split in two, put it in quotes.",
     "wrong_names": "--names gives {names:name|names}, but {file} has {columns:column|columns}. Give one for each.",
     "long_row": "Line {line} of {file} has {cells:cell|cells}, but the table has {columns:column|columns}. Put a number such as 1,200 in quotes, remove what is extra, or skip such rows with --skip-invalid.",

@@ -50,6 +50,7 @@ MESSAGES = {
     "long_line": "{file} に上限（{limit} MB）を超える長さの行があります。1 行に 1 件ずつ並んだ表かどうか確認してください。",
     "many_columns": "{file} の列数が上限（{limit} 列）を超えています。1 列に 1 変数として、必要な列だけを保存してください。",
     "one_or_two_columns": "{file} の「{cell}」のような行は、1 つの数値なのか 2 つの数値なのか判断できません。1 つなら --decimal で小数点の記号を、2 つなら --separator , を指定してください。",
+    "spaces_or_commas": "{file} の「{cell}」のような行は、空白区切りなのかカンマ区切りなのか判断できません。--separator space か --separator comma を指定してください。",
     "shifted_header": "{file} の {line} 行目は名前が {names} 個ですが、データは {columns} 列あり、対応が判断できません。--names A,B,C ですべての列に名前を付けてください。1,200 のような数値が 2 列に分かれている場合は、引用符で囲んでください。",
     "wrong_names": "--names の名前は {names} 個ですが、{file} は {columns} 列です。すべての列に 1 つずつ指定してください。",
     "long_row": "{file} の {line} 行目にはセルが {cells} 個ありますが、表は {columns} 列です。1,200 のような数値は引用符で囲み、余分なセルは削除してください。--skip-invalid でこのような行を除くこともできます。",
